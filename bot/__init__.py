@@ -1,0 +1,1 @@
+"""The Reconsider Discord bot."""
