@@ -1,0 +1,1 @@
+"""The `reconsider` command, one file a sub-command."""
