@@ -10,6 +10,9 @@ import ijson
 
 from bot.readers.records import NOT_UTF8, Columns, ReadError, Record, lines, name_key
 
+MAX_DEPTH = 100
+DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+
 
 def read_text(stream: IO[bytes], columns: Columns) -> Iterator[Record]:
     """One message a line."""
@@ -45,7 +48,7 @@ def read_json(stream: IO[bytes], columns: Columns) -> Iterator[Record]:
     prefix = "item" if start.lstrip().startswith(b"[") else "messages.item"
     count = 0
     try:
-        for count, value in enumerate(ijson.items(stream, prefix), 1):
+        for count, value in enumerate(ijson.items(ijson.parse(shallow(stream)), prefix), 1):
             yield to_record(value, columns, f"message {count}")
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         cause = str(error).splitlines()[0].rstrip(".")
@@ -57,6 +60,17 @@ def read_json(stream: IO[bytes], columns: Columns) -> Iterator[Record]:
         ) from error
     if not count:
         raise ReadError('it has no messages, in a list at the top or under "messages"')
+
+
+def shallow(stream: IO[bytes]) -> Iterator[tuple[str, object]]:
+    """The parser's events, refusing the deep nesting for which ijson needs quadratic memory."""
+    depth = 0
+    for event in ijson.basic_parse(stream):
+        if event[0] in DEPTH_CHANGES:
+            depth += DEPTH_CHANGES[event[0]]
+            if depth > MAX_DEPTH:
+                raise ReadError(f"it is nested more than {MAX_DEPTH} levels deep")
+        yield event
 
 
 def to_record(value: object, columns: Columns, place: str) -> Record:

@@ -12,7 +12,7 @@ TEXT_NAMES = ("text", "content", "contents", "message", "comment_text", "comment
 MAX_LINE = 1_000_000
 # What bytes that are not UTF-8 decode to, and the zero bytes of UTF-16 and of binary files.
 NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
-NOT_UTF8 = 'is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8" in Excel)'
+NOT_UTF8 = 'is not UTF-8 text, or holds a zero byte. Save the file as UTF-8 ("CSV UTF-8" in Excel)'
 
 
 class ReadError(Exception):
