@@ -33,7 +33,9 @@ CPU_TORCH_SOURCES = (
 )
 FAIL_QUICKLY = ["--retries", "1", "--timeout", "15"]
 HAS_TORCH = "import importlib.metadata as m; m.version('torch')"
-HAS_TOKEN = "import sys, bot.token as t; sys.exit(0 if t.find_token() else 3)"
+# Any other failure, such as an unreadable .env, is left for `reconsider run` to explain.
+NO_TOKEN = 3
+HAS_TOKEN = f"import sys, bot.environment as e; sys.exit(0 if e.discord_token() else {NO_TOKEN})"
 
 
 def say(message: str) -> None:
@@ -99,7 +101,7 @@ def hand_over(program: str, *arguments: str) -> NoReturn:
 
 def start_bot() -> NoReturn:
     os.chdir(ROOT)
-    if python("-c", HAS_TOKEN) != 3:
+    if python("-c", HAS_TOKEN, quiet=True) != NO_TOKEN:
         hand_over("reconsider", "run")
     say(
         "No Discord token is set, so this starts a simulated server (`reconsider try`).\n"

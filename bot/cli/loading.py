@@ -18,14 +18,14 @@ SlurCheckOption = Annotated[
 ]
 
 
-def load_detector(*, slur_check: bool = True) -> "Detector":
+def load_detector(*, slur_check: bool = True, threads: int | None = None) -> "Detector":
     """Load the models, and warn if the slur check was wanted but is off."""
     errors = console(stderr=True)
     with errors.status("Loading the detector"):
         from detector import Detector
 
     # Outside the spinner, since a first run shows the download's own progress bar.
-    detector = Detector.load(slur_check=slur_check)
+    detector = Detector.load(slur_check=slur_check, threads=threads)
     if slur_check and detector.slur_check_problem:
         errors.print(literal(detector.slur_check_problem, "yellow"))
     return detector

@@ -107,6 +107,6 @@ def main() -> None:
         if package not in EXTRAS:
             raise
         fail(
-            f"This needs {package}, which is optional. In the project's folder, run: "
-            f'{sys.executable} -m pip install ".[{EXTRAS[package]}]"'
+            f"This needs {package}, which is optional. Install it with: "
+            f'{sys.executable} -m pip install "reconsider-bot[{EXTRAS[package]}]"'
         )
