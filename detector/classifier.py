@@ -1,0 +1,118 @@
+"""The trained student with its vocabulary: words in, scores and saliences out."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import chain, count
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from detector.analysis import Scores
+from detector.bilstm import BiLSTM, Shape
+from detector.features import Subwords, pack
+from detector.folder import ModelFolder
+from detector.salience import gate_salience
+from detector.spelling import Speller
+
+_WEIGHTS = "classifier.safetensors"
+_VOCABULARY = "vocabulary.json"
+_CACHED_WORDS = 40_000
+# Steps in one pass: enough to fill the matrix kernels, few enough to stay in the CPU's cache.
+_BATCH_STEPS = 1024
+_FUSED_TEXTS = 12
+
+
+class Classifier:
+    """Scores lists of words, none of them empty."""
+
+    def __init__(self, speller: Speller, subwords: Subwords, model: BiLSTM) -> None:
+        self.speller = speller
+        self.subwords = subwords
+        self.model = model.eval()
+        self._slots: dict[str, int] = {}
+        self._vectors = torch.zeros(_CACHED_WORDS, model.shape.width)
+
+    @classmethod
+    def load(cls, folder: ModelFolder) -> "Classifier":
+        """Read the student from a model folder."""
+        settings = folder.section("student")
+        vocabulary = json.loads(folder.file(_VOCABULARY))
+        weights = safetensors.torch.load(folder.file(_WEIGHTS))
+        model = BiLSTM(Shape(**settings["shape"]), weights["embedding.weight"].float())
+        model.load_state_dict(weights)
+        speller = Speller(vocabulary["counts"], vocabulary["rude"])
+        return cls(speller, Subwords(vocabulary["pieces"], settings["buckets"]), model)
+
+    def save(self, folder: ModelFolder, training: dict[str, Any]) -> None:
+        """Write the student in half precision, with a record of how it was trained."""
+        weights = {name: tensor.half().cpu() for name, tensor in self.model.state_dict().items()}
+        vocabulary = {
+            "pieces": self.subwords.pieces,
+            "counts": self.speller.counts,
+            "rude": self.speller.rude,
+        }
+        settings = {
+            "scores": Scores._fields,
+            "shape": asdict(self.model.shape),
+            "buckets": self.subwords.buckets,
+            "training": training,
+        }
+        files = {
+            _WEIGHTS: safetensors.torch.save(weights),
+            _VOCABULARY: json.dumps(vocabulary, separators=(",", ":")).encode(),
+        }
+        folder.save("student", settings, files)
+
+    @torch.inference_mode()
+    def scores(self, texts: Sequence[Sequence[str]]) -> Tensor:
+        """Return probabilities, [texts, 3]."""
+        logits = torch.empty(len(texts), self.model.shape.outputs)
+        for batch in _batches(texts):
+            logits[batch] = self.model(*self._inputs([texts[i] for i in batch]))
+        return logits.sigmoid()
+
+    def saliences(
+        self, texts: Sequence[Sequence[str]], outputs: Sequence[int]
+    ) -> list[list[float]]:
+        """Return each word's salience, from 0 to 1, for the chosen score of each text."""
+        result: list[list[float]] = [[] for _ in texts]
+        for batch in _batches(texts):
+            vectors, lengths = self._inputs([texts[i] for i in batch])
+            chosen = torch.tensor([outputs[i] for i in batch])
+            rows = gate_salience(self.model, vectors, lengths, chosen).T.tolist()
+            for index, row in zip(batch, rows, strict=True):
+                result[index] = row[: len(texts[index])]
+        return result
+
+    @torch.no_grad()
+    def _inputs(self, texts: list[Sequence[str]]) -> tuple[Tensor, Tensor]:
+        """Return padded word vectors, [T, B, W], and lengths, for texts sorted longest first."""
+        slots, steps = self._slots, len(texts[0])
+        if len(slots) + steps * len(texts) > _CACHED_WORDS:
+            slots.clear()
+        if new := [word for word in dict.fromkeys(chain(*texts)) if word not in slots]:
+            first = len(slots)
+            self._vectors[first : first + len(new)] = self.model.embed(
+                pack(map(self.subwords, new))
+            )
+            slots.update(zip(new, count(first)))
+        rows = [[slots[word] for word in text] + [0] * (steps - len(text)) for text in texts]
+        return self._vectors[torch.tensor(rows).T], torch.tensor([len(text) for text in texts])
+
+
+def _batches(texts: Sequence[Sequence[str]]) -> Iterator[list[int]]:
+    """Group texts, longest first. Where enough share a length, they go without padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(texts)), key=lambda i: -len(texts[i])):
+        if batch:
+            steps = len(texts[batch[0]])
+            ends_run = len(batch) >= _FUSED_TEXTS and len(texts[batch[-1]]) == steps
+            if steps * len(batch) >= _BATCH_STEPS or (ends_run and len(texts[index]) < steps):
+                yield batch
+                batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""The stages of `reconsider train`. Nothing here is needed to serve."""
