@@ -8,7 +8,7 @@ import typer
 from rich.table import Table
 from rich.text import Text
 
-from bot.cli.loading import SensitivityOption, SlurCheckOption, load_detector
+from bot.cli.loading import SensitivityOption, SlurCheckOption, load_classifier, load_slur_check
 from bot.cli.terminal import console, literal
 from bot.cli.verdict import ACTION_STYLES, as_json, coloured, salience_style
 from bot.errors import UserError
@@ -40,8 +40,10 @@ def command(
         raise UserError(
             f"The message has over {MAX_CHARACTERS:,} characters. For a file, use scan."
         )
-    detector = load_detector(slur_check=slur_check)
-    [analysis] = detector.analyze([text], Rules(sensitivity, name_swearing=True))
+    detector = load_classifier(slur_check=slur_check)
+    [analysis] = detector.analyze([text], Rules(sensitivity, name_swearing=not json_output))
+    if slur_check and analysis.words:
+        load_slur_check(detector)
     if json_output:
         print(json.dumps(as_json(analysis)))
     else:
@@ -63,7 +65,7 @@ def show(analysis: Analysis) -> None:
     output.print(facts)
     if not analysis.words:
         return
-    words = Table("Flagged word", "Salience", "Slur projection", box=None, pad_edge=False)
+    words = Table("Word", "Salience", "Slur projection", box=None, pad_edge=False)
     for word in analysis.words:
         projection = "not checked" if word.projection is None else f"{word.projection:+.2f}"
         words.add_row(

@@ -18,14 +18,23 @@ SlurCheckOption = Annotated[
 ]
 
 
-def load_detector(*, slur_check: bool = True, threads: int | None = None) -> "Detector":
-    """Load the models, and warn if the slur check was wanted but is off."""
-    errors = console(stderr=True)
-    with errors.status("Loading the detector"):
+def load_classifier(*, slur_check: bool, threads: int | None = None) -> "Detector":
+    """Load the detector, leaving DistilBERT until a word is flagged."""
+    with console(stderr=True).status("Loading the detector"):
         from detector import Detector
 
-    # Outside the spinner, since a first run shows the download's own progress bar.
-    detector = Detector.load(slur_check=slur_check, threads=threads)
-    if slur_check and detector.slur_check_problem:
-        errors.print(literal(detector.slur_check_problem, "yellow"))
+        return Detector.load(slur_check=slur_check, threads=threads)
+
+
+def load_slur_check(detector: "Detector") -> None:
+    """Load DistilBERT, or say why not. No spinner: a download shows its own progress."""
+    if detector.slur_check_problem:
+        console(stderr=True).print(literal(detector.slur_check_problem, "yellow"), soft_wrap=True)
+
+
+def load_detector(*, slur_check: bool, threads: int | None = None) -> "Detector":
+    """Load all the models now."""
+    detector = load_classifier(slur_check=slur_check, threads=threads)
+    if slur_check:
+        load_slur_check(detector)
     return detector

@@ -80,7 +80,7 @@ def command(
     # Read before the models load, so that a wrong file is refused at once.
     first = next(pending, [])
     detector = load_detector(slur_check=slur_check and not characterise)
-    rules = Rules(sensitivity, name_swearing=True)
+    rules = Rules(sensitivity, name_swearing=characterise)
     report = reports.SalientWords(output_format) if characterise else reports.start(output_format)
     totals = dict.fromkeys(Action, 0)
     with progress:
