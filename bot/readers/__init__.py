@@ -47,7 +47,7 @@ def read_messages(
         with path.open("rb") as file:
             stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if name.endswith(".gz") else file
             for count, record in enumerate(reader(stream, Columns(column, label))):
-                if on_progress and count % 256 == 0 and file.seekable():
+                if on_progress and count % 256 == 0 and not file.closed and file.seekable():
                     on_progress(file.tell())
                 yield record
     except OSError as error:

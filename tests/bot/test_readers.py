@@ -41,7 +41,7 @@ def read(tmp_path):
     def read(name, content, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_messages(path, **options))
+        return list(read_messages(path, on_progress=[].append, **options))
 
     return read
 
