@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Annotated, NoReturn
@@ -60,7 +61,7 @@ def options(
     """
 
 
-def build() -> typer.Typer:
+def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     """Assemble the command. Its modules import heavy libraries only once they run."""
     app = typer.Typer(
         name="reconsider",
@@ -74,7 +75,8 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, (module_name, panel) in COMMANDS.items():
+    for name in names:
+        module_name, panel = COMMANDS[name]
         if not find_spec(f"bot.cli.{module_name}"):
             continue
         module = import_module(f"bot.cli.{module_name}")
@@ -99,7 +101,7 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        build()()
+        build(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)()
     except (UserError, DetectorError) as error:
         fail(str(error))
     except ModuleNotFoundError as error:
