@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain, count
-from typing import Any
+from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
@@ -16,6 +16,7 @@ from detector.features import Subwords, pack
 from detector.folder import ModelFolder
 from detector.salience import gate_salience
 from detector.spelling import Speller
+from detector.windows import windows
 
 _WEIGHTS = "classifier.safetensors"
 _VOCABULARY = "vocabulary.json"
@@ -23,10 +24,18 @@ _CACHED_WORDS = 40_000
 # Steps in one pass: enough to fill the matrix kernels, few enough to stay in the CPU's cache.
 _BATCH_STEPS = 1024
 _FUSED_TEXTS = 12
+_ZERO = Scores(0.0, 0.0, 0.0)
+
+
+class Scored(NamedTuple):
+    """A message's scores, which are the highest of any of its windows."""
+
+    overall: Scores
+    windows: list[tuple[slice, Scores]]
 
 
 class Classifier:
-    """Scores lists of words, none of them empty."""
+    """Scores and explains lists of words."""
 
     def __init__(self, speller: Speller, subwords: Subwords, model: BiLSTM) -> None:
         self.speller = speller
@@ -66,9 +75,21 @@ class Classifier:
         }
         folder.save("student", settings, files)
 
+    def score_messages(self, messages: Sequence[Sequence[str]]) -> list[Scored]:
+        """Score messages of any length, empty ones included."""
+        parts = [list(windows(words)) for words in messages]
+        texts = [words[part] for words, own in zip(messages, parts, strict=True) for part in own]
+        rows = map(Scores._make, self.scores(texts).tolist())
+        result = []
+        for own in parts:
+            scores = [next(rows) for _ in own]
+            overall = Scores(*map(max, _ZERO, *scores)) if scores else _ZERO
+            result.append(Scored(overall, list(zip(own, scores, strict=True))))
+        return result
+
     @torch.inference_mode()
     def scores(self, texts: Sequence[Sequence[str]]) -> Tensor:
-        """Return probabilities, [texts, 3]."""
+        """Return probabilities, [texts, 3], for texts of one word to one window."""
         logits = torch.empty(len(texts), self.model.shape.outputs)
         for batch in _batches(texts):
             logits[batch] = self.model(*self._inputs([texts[i] for i in batch]))

@@ -8,7 +8,7 @@ from detector.windows import SENTENCE_ENDS
 
 HIGH_SALIENCE = 0.6
 """HateDefender's cut."""
-SOME_SALIENCE = 0.25
+_SOME_SALIENCE = 0.25
 _PHRASE_REACH = 6
 
 
@@ -23,14 +23,14 @@ def blame(
     ranked = sorted((i for i in salience if is_word(words[i])), key=lambda i: -salience[i])
     if not ranked:
         return []
-    salient = (i for i in ranked if salience[i] >= SOME_SALIENCE)
+    salient = (i for i in ranked if salience[i] >= _SOME_SALIENCE)
     rude = [i for i in salient if solo[words[i]].rude and not is_identity(words[i])]
     if rude:
         return [range(i, i + 1) for i in rude if i == rude[0] or salience[i] >= HIGH_SALIENCE]
     top, *others = ranked
     near = [i for i in others if abs(i - top) <= _PHRASE_REACH]
     sentence = [i for i in near if SENTENCE_ENDS.isdisjoint(words[min(i, top) : max(i, top)])]
-    partners = [i for i in sentence if salience[i] >= SOME_SALIENCE]
+    partners = [i for i in sentence if salience[i] >= _SOME_SALIENCE]
     # Two names together ("black women") are still only a name.
     partners += [i for i in sentence or others if not is_identity(words[i])][:2]
     if not partners and is_identity(words[top]):

@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import safetensors.torch
+from torch import Tensor
 
 from detector.folder import ModelFolder
 from detector.slur_dimension import Encoder, Unit, project
@@ -46,6 +47,11 @@ class Mark(NamedTuple):
     projection: float
 
 
+def load_dimension(folder: ModelFolder) -> Tensor:
+    """Return a model folder's slur dimension."""
+    return safetensors.torch.load(folder.file(DIMENSION_FILE))["dimension"]
+
+
 def evidence(solo: Solo) -> list[float]:
     """Return the classifier's side of the rule, as log-odds."""
     return [math.log((score + 1e-3) / (1 - score + 1e-3)) for score in solo]
@@ -55,7 +61,7 @@ class SlurCheck:
     """Marks a word whose projection is over a cut that falls as the word alone looks hateful."""
 
     def __init__(self, folder: ModelFolder, encoder: Encoder) -> None:
-        self._dimension = safetensors.torch.load(folder.file(DIMENSION_FILE))["dimension"]
+        self._dimension = load_dimension(folder)
         self._encoder = encoder
         self._seen: dict[str, dict[int, float]] = {}
         self._rule = folder.section("slur_rule")

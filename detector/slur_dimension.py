@@ -27,6 +27,10 @@ class Encoder:
     def __init__(self, name: str = ENCODER) -> None:
         """Load a model by its Hugging Face name or folder, downloading it if it is not cached."""
         from transformers import AutoModelForMaskedLM, AutoTokenizer  # takes seconds
+        from transformers.utils.logging import set_tqdm_hook
+
+        # This hides transformers' bar for loading weights, and keeps the hub's for downloads.
+        set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
 
         def load(*, offline: bool) -> None:
             # Loaded with its head, which is dropped, so that no unused weights are reported.

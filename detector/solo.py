@@ -1,6 +1,6 @@
 """What the classifier makes of a word outside its message."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,11 @@ class Solo(NamedTuple):
     def hateful(self) -> bool:
         """Whether the word might be a slur. This errs on the side of yes."""
         return max(self.hate, self.hate_as_name, self.hate_in_passing) >= _HATEFUL
+
+
+def is_protected(words: Iterable[str], solo: Mapping[str, Solo]) -> bool:
+    """Say whether any of the words names a group or may be a slur."""
+    return any(is_identity(word) or solo[word].hateful for word in words)
 
 
 class SoloScorer:

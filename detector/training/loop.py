@@ -1,6 +1,5 @@
 """The training loop: seeded, resumable, on a CPU or CUDA."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from detector.bilstm import BiLSTM
 from detector.training.batches import Examples
+from detector.training.checkpoint import Checkpoint
 
-_CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.01
 
 
@@ -40,8 +39,8 @@ def fit(
     model.to("cuda" if torch.cuda.is_available() else "cpu").train()
     dense = [*model.lstm.parameters(), *model.head.parameters()]
     optimisers = [torch.optim.AdamW(dense), torch.optim.SparseAdam([model.embedding.weight])]
-    first_epoch, first_step = _resume(checkpoint, model, optimisers)
-    saved_at = time.monotonic()
+    saved = Checkpoint(checkpoint, model, optimisers)
+    first_epoch, first_step = saved.resume()
     with Progress(console=Console(stderr=True), transient=True) as progress:
         task = progress.add_task("Training", total=schedule.epochs, completed=first_epoch)
         for epoch in range(first_epoch, schedule.epochs):
@@ -62,10 +61,8 @@ def fit(
                 progress.update(
                     task, completed=done * schedule.epochs, description=f"Loss {loss.item():.3f}"
                 )
-                if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-                    _save(checkpoint, model, optimisers, (epoch, step + 1))
-                    saved_at = time.monotonic()
-            _save(checkpoint, model, optimisers, (epoch + 1, 0))
+                saved.reached(epoch, step + 1)
+            saved.reached(epoch + 1, 0)
     model.cpu().eval()
 
 
@@ -90,26 +87,3 @@ def _loss(model: BiLSTM, examples: Examples, batch: list[int], schedule: Schedul
     )
     # Rare lengths make small batches, whose rows must not count for more than others.
     return total / (schedule.batch_size * model.shape.outputs)
-
-
-def _save(
-    path: Path | None, model: BiLSTM, optimisers: list[torch.optim.Optimizer], at: tuple[int, int]
-) -> None:
-    if path:
-        state = [optimiser.state_dict() for optimiser in optimisers]
-        partial = path.with_suffix(".partial")
-        torch.save({"model": model.state_dict(), "optimisers": state, "at": at}, partial)
-        partial.replace(path)
-
-
-def _resume(
-    path: Path | None, model: BiLSTM, optimisers: list[torch.optim.Optimizer]
-) -> tuple[int, int]:
-    if not (path and path.exists()):
-        return 0, 0
-    saved = torch.load(path, map_location="cpu", weights_only=True)
-    model.load_state_dict(saved["model"])
-    for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
-        optimiser.load_state_dict(state)
-    epoch, step = saved["at"]
-    return epoch, step

@@ -1,6 +1,7 @@
 """Decides which texts the student sees in each epoch, and with which targets."""
 
 import random
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,24 +11,27 @@ from numpy.typing import NDArray
 from detector.analysis import Scores
 from detector.errors import DetectorError
 from detector.training.noise import misspell
+from detector.training.variation import Example, Variation, written_examples
 
 _HUMAN_SHARE = 0.4
 _MISSPELT_SHARE = 0.15
+_EMOJI_SHARE = 0.06
 # Small corpora that are close to what the bot reads count several times.
-_SOURCE_WEIGHTS = {
-    "gametox": 2.5,
-    "conda": 2.0,
-    "hatemoji_build": 5.0,
-    "dynahate": 1.5,
-    "written_chat": 8.0,
-}
+_SOURCE_WEIGHTS = {"gametox": 2.5, "conda": 2.0, "hatemoji_build": 5.0, "dynahate": 1.5}
 _EASY_WEIGHT = 0.6
 _EASY_SCORE = 0.03
+_SURE_SCORE = 0.85
 _LONG_CHARACTERS = 140
+_QUOTABLE_CHARACTERS = 70
+# Added to each epoch, as shares of its size.
+_WRITTEN_SHARE = 0.09
+_REGROUPED_SHARE = 0.02
+_FRAMED_SHARE = 0.025
+_DILUTED_SHARE = 0.015
 
 
 class Mixture:
-    """The transfer set, drawn from by weight."""
+    """The transfer set, drawn from by weight, and fresh variations on the written chat."""
 
     def __init__(self, transfer: Path, seed: int) -> None:
         try:
@@ -38,31 +42,58 @@ class Mixture:
             np.stack([table[prefix + name].to_numpy() for name in Scores._fields], axis=1) / 100
             for prefix in ("", "given_")
         )
-        mixed = np.where(np.isnan(given), soft, soft + _HUMAN_SHARE * (given - soft))
-        self.texts: list[str] = table["text"].to_pylist()
-        self.sources: list[str | None] = table["source"].to_pylist()
-        self.targets = mixed.astype(np.float32)
-        self.seed = seed
+        self._texts: list[str] = table["text"].to_pylist()
+        self._sources: list[str | None] = table["source"].to_pylist()
+        self._targets = np.where(np.isnan(given), soft, soft + _HUMAN_SHARE * (given - soft))
+        self._seed = seed
+        self._written = written_examples()
 
-        weights = np.array([_SOURCE_WEIGHTS.get(source or "", 1.0) for source in self.sources])
-        weights[(weights == 1) & (mixed.max(axis=1) < _EASY_SCORE)] = _EASY_WEIGHT
+        lengths = np.array([len(text) for text in self._texts])
+        easy = self._targets.max(axis=1) < _EASY_SCORE
+        sure = self._targets[:, 2] > _SURE_SCORE
+        self._harmless = np.flatnonzero(easy)
+        self._quotable = np.flatnonzero(sure & (lengths < _QUOTABLE_CHARACTERS))
+        weights = np.array([_SOURCE_WEIGHTS.get(source or "", 1.0) for source in self._sources])
+        weights[(weights == 1) & easy] = _EASY_WEIGHT
         # A long text costs more steps and still teaches only three numbers.
-        weights /= np.maximum(1, np.array([len(text) for text in self.texts]) / _LONG_CHARACTERS)
+        weights /= np.maximum(1, lengths / _LONG_CHARACTERS)
         self._shares = weights / weights.sum()
         self._phases = np.random.default_rng(seed).random(len(weights))
 
     def originals(self) -> list[tuple[str, float]]:
         """Return the texts as people wrote them, with their offensive scores."""
-        rows = zip(self.texts, self.targets[:, 1].tolist(), self.sources, strict=True)
+        rows = zip(self._texts, self._targets[:, 1].tolist(), self._sources, strict=True)
         return [(text, offensive) for text, offensive, source in rows if source]
 
     def epoch(self, number: int, size: int) -> tuple[list[str], NDArray[np.float32]]:
-        """Return about `size` texts and targets. Over the epochs each row gets its exact share."""
+        """Return an epoch's texts and targets. Over the epochs each row gets its exact share."""
         before, after = (
             np.floor(self._phases + self._shares * size * n) for n in (number, number + 1)
         )
-        rows = np.repeat(np.arange(len(self.texts)), (after - before).astype(int))
-        rng = random.Random(f"{self.seed} {number}")
-        texts = [self.texts[row] for row in rows]
+        rows = np.repeat(np.arange(len(self._texts)), (after - before).astype(int))
+        rng = random.Random(f"{self._seed} {number}")
+        vary = Variation(rng)
+        examples = [*map(self._example, rows.tolist()), *self._made(vary, rng, size)]
+        texts = [vary.with_emoji(t) if rng.random() < _EMOJI_SHARE else t for t, _ in examples]
         texts = [misspell(t, rng) if rng.random() < _MISSPELT_SHARE else t for t in texts]
-        return texts, self.targets[rows]
+        return texts, np.array([scores for _, scores in examples], dtype=np.float32)
+
+    def _example(self, row: int) -> Example:
+        return Example(self._texts[row], Scores(*self._targets[row].tolist()))
+
+    def _made(self, vary: Variation, rng: random.Random, size: int) -> Iterator[Example]:
+        def draw(rows: NDArray[np.intp], written_share: float = 0) -> Example:
+            if not len(rows) or rng.random() < written_share:
+                return rng.choice(self._written)
+            return self._example(rows[rng.randrange(len(rows))])
+
+        for example in rng.choices(self._written, k=round(size * _WRITTEN_SHARE)):
+            yield vary.reworded(example)
+        addressed = [example for example in self._written if vary.can_regroup(example)]
+        for example in rng.choices(addressed, k=round(size * _REGROUPED_SHARE)):
+            yield vary.regrouped(example)
+        for _ in range(round(size * _FRAMED_SHARE)):
+            yield vary.framed(draw(self._quotable, written_share=0.3))
+        for _ in range(round(size * _DILUTED_SHARE)):
+            padding = [draw(self._harmless).text for _ in range(rng.randint(1, 3))]
+            yield vary.diluted(draw(self._quotable, written_share=0.7), padding)

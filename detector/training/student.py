@@ -9,6 +9,7 @@ from detector.bilstm import BiLSTM, Shape
 from detector.classifier import Classifier
 from detector.features import Subwords
 from detector.folder import ModelFolder
+from detector.slur_dimension import ENCODER
 from detector.training.batches import Examples
 from detector.training.loop import Schedule, fit
 from detector.training.mixture import Mixture
@@ -25,7 +26,6 @@ class StudentRecipe:
 
     schedule: Schedule
     epoch_rows: int = 400_000
-    encoder: str = "distilbert/distilbert-base-uncased"
     start_from: ModelFolder | None = None
 
 
@@ -33,7 +33,7 @@ def train_student(transfer: Path, out: ModelFolder, recipe: StudentRecipe) -> No
     """Train a student into `out`. Run again, an interrupted run goes on where it stopped."""
     torch.manual_seed(recipe.schedule.seed)
     mixture = Mixture(transfer, recipe.schedule.seed)
-    student = Classifier.load(recipe.start_from) if recipe.start_from else _new(mixture, recipe)
+    student = Classifier.load(recipe.start_from) if recipe.start_from else _new(mixture)
 
     def examples_for(epoch: int) -> Examples:
         texts, targets = mixture.epoch(epoch, recipe.epoch_rows)
@@ -47,8 +47,8 @@ def train_student(transfer: Path, out: ModelFolder, recipe: StudentRecipe) -> No
     checkpoint.unlink()
 
 
-def _new(mixture: Mixture, recipe: StudentRecipe) -> Classifier:
-    pieces, vectors = pretrained_pieces(recipe.encoder, _WIDTH)
+def _new(mixture: Mixture) -> Classifier:
+    pieces, vectors = pretrained_pieces(ENCODER, _WIDTH)
     table = torch.cat([vectors, vectors.new_zeros(_BUCKETS, vectors.shape[1])])
     model = BiLSTM(Shape(rows=len(table), width=table.shape[1]), table)
     return Classifier(build_speller(mixture.originals(), pieces), Subwords(pieces, _BUCKETS), model)
