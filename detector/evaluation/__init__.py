@@ -1,0 +1,1 @@
+"""Measures the shipped detector beside its peers, and reproduces the two papers."""
