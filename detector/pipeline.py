@@ -12,7 +12,7 @@ from detector.classifier import Classifier
 from detector.errors import DetectorError
 from detector.folder import SHIPPED, ModelFolder
 from detector.message import Message
-from detector.slur_check import Candidate, SlurCheck
+from detector.slur_check import Candidate, SlurCheck, load_dimension
 from detector.slur_dimension import Encoder
 from detector.solo import Solo, SoloScorer, is_protected
 from detector.text import MAX_CHARACTERS
@@ -34,6 +34,7 @@ class Detector:
     def __init__(self, folder: ModelFolder, *, slur_check: bool) -> None:
         self._folder = folder
         self._wants_slur_check = slur_check
+        self._dimension = load_dimension(folder)
         self._classifier = Classifier.load(folder)
         self._solo = SoloScorer(self._classifier)
         self._lists = lru_cache(_CACHED_LISTS)(partial(WordLists, self._classifier.speller))
@@ -91,7 +92,7 @@ class Detector:
                 f"The slur check is off: {error}. Warnings still work. To turn it on, start "
                 "Reconsider once where it can reach huggingface.co (a 270 MB download)."
             )
-        return SlurCheck(self._folder, encoder)
+        return SlurCheck(encoder, self._dimension, self._folder.section("slur_rule"))
 
     def _read(self, texts: Sequence[str], rules: Sequence[Rules]) -> list[Message]:
         if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:

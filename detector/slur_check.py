@@ -7,7 +7,7 @@ classifier's view of the word alone tells it from an insult. A linear rule weigh
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import safetensors.torch
 from torch import Tensor
@@ -60,11 +60,11 @@ def evidence(solo: Solo) -> list[float]:
 class SlurCheck:
     """Marks a word whose projection is over a cut that falls as the word alone looks hateful."""
 
-    def __init__(self, folder: ModelFolder, encoder: Encoder) -> None:
-        self._dimension = load_dimension(folder)
+    def __init__(self, encoder: Encoder, dimension: Tensor, rule: dict[str, Any]) -> None:
+        self._dimension = dimension
         self._encoder = encoder
         self._seen: dict[str, dict[int, float]] = {}
-        self._rule = folder.section("slur_rule")
+        self._rule = rule
 
     def __call__(self, candidates: Sequence[Candidate]) -> list[Mark]:
         """Return a mark for each candidate."""
