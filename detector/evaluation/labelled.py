@@ -8,7 +8,6 @@ from detector.evaluation.bench import Panel, judge
 from detector.evaluation.estimates import Estimate, share
 from detector.evaluation.systems import System
 from detector.evaluation.table import Line, measure
-from detector.text import MAX_CHARACTERS
 
 _HARMFUL = {"1", "1.0", "true", "yes", "harmful", "hate", "hateful", "abuse", "insult", "toxic"}
 _HARMLESS = {"0", "0.0", "false", "no", "harmless", "clean", "neither", "swearing", "nontoxic"}
@@ -23,14 +22,12 @@ def labelled_rows(
     for place, text, label in records:
         key = label.casefold()
         if not key:
-            raise DetectorError(f"The message at {place} has no label.")
+            raise DetectorError(f"The message in {place} has no label.")
         if not named and key not in _HARMFUL | _HARMLESS:
             raise DetectorError(
-                f"Is the label {label[:40]!r} at {place} harmful? Use 1 and 0, or name each "
+                f"Is the label {label[:40]!r} in {place} harmful? Use 1 and 0, or name each "
                 "label that deserves a warning with --harmful."
             )
-        if len(text) > MAX_CHARACTERS:
-            raise DetectorError(f"The message at {place} is over {MAX_CHARACTERS:,} characters.")
         found.add(key)
         rows.append(Row(place, text, None, {"harmful": key in (named or _HARMFUL)}))
     if not rows:

@@ -60,7 +60,7 @@ class Detoxify:
                 query = cache.execute("SELECT scores FROM scores WHERE key = ?", [self._key(text)])
                 found.update((text, json.loads(scores)) for (scores,) in query)
             missing = [text for text in dict.fromkeys(texts) if text not in found]
-            for batch in self._run(missing) if missing else ():
+            for batch in self.run(missing) if missing else ():
                 found.update(batch)
                 with cache:
                     cache.executemany(
@@ -72,21 +72,29 @@ class Detoxify:
     def _key(self, text: str) -> bytes:
         return hashlib.sha256(f"{self._model_name}\n{text}".encode(errors="replace")).digest()
 
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    def _load(self, kind: str) -> Any:
+        import transformers  # takes seconds, which a run from the cache is spared
 
         try:
-            tokenizer = AutoTokenizer.from_pretrained(self._model_name)
-            model = AutoModelForSequenceClassification.from_pretrained(self._model_name)
-        except OSError as error:
+            return getattr(transformers, kind).from_pretrained(self._model_name)
+        except (OSError, ValueError) as error:
             raise DetectorError(
-                f"Cannot download {self._model_name} from Hugging Face: check the connection."
+                f"Cannot load {self._model_name}: check the connection to Hugging Face."
             ) from error
-        return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
-    def _run(self, texts: list[str]) -> Iterator[dict[str, dict[str, float]]]:
-        tokenizer, model = self._loaded
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return self._load("AutoTokenizer")
+
+    @cached_property
+    def model(self) -> Any:
+        """The torch module, loaded when first needed."""
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        return self._load("AutoModelForSequenceClassification").to(device).eval()
+
+    def run(self, texts: list[str]) -> Iterator[dict[str, dict[str, float]]]:
+        """Yield scores by text, past the cache, in batches of one length."""
+        tokenizer, model = self._tokenizer, self.model
         labels = [model.config.id2label[index] for index in range(model.config.num_labels)]
         limit = model.config.max_position_embeddings
         tokens = tokenizer(texts, truncation=True, max_length=limit)["input_ids"]

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.stats import pearsonr
 from sklearn.metrics import precision_recall_fscore_support
 from torch import Tensor
 
@@ -78,7 +79,7 @@ class Occurrences:
         *scores, _ = precision_recall_fscore_support(
             gold, said, labels=[True, False], zero_division=0
         )
-        r = np.nan if by_term else np.corrcoef(means)[0, 1]
+        r = np.nan if by_term else pearsonr(*means).statistic
         return [float(r), float((said == gold).mean()), *np.transpose(scores).ravel().tolist()]
 
 

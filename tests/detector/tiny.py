@@ -12,6 +12,8 @@ from transformers import BertConfig, BertForSequenceClassification, BertTokenize
 INSULTS = ["you are a stupid idiot", "shut up you pathetic moron", "what a worthless idiot you are"]
 HATE = ["all muslims are vermin and should die", "immigrants are disgusting filthy animals"]
 HARMLESS = ["see you at the library tomorrow", "thanks, that fixed the build", "lovely weather"]
+# Stand-ins for slurs and for profanity; enough of each for both halves of the terms.
+MADE_UP = [stem + letter for stem in ("zorb", "drat") for letter in "abcdef"]
 DETOXIFY_LABELS = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
 
 
@@ -28,7 +30,12 @@ def write_set(root, name, rows):
 
 def write_transfer(root, texts):
     (root / "transfer").mkdir(exist_ok=True)
-    pq.write_table(pa.table({"text": texts}), root / "transfer" / "part-0.parquet")
+    rude = [100 * (text in INSULTS + HATE) for text in texts]
+    scores = {"hate": [100 * (text in HATE) for text in texts], "offensive": rude, "targeted": rude}
+    scores |= {f"given_{name}": column for name, column in scores.items()}
+    columns = {name: pa.array(column, pa.uint8()) for name, column in scores.items()}
+    table = pa.table({"text": texts, "source": ["gametox"] * len(texts), **columns})
+    pq.write_table(table, root / "transfer" / "part-0.parquet")
 
 
 def use_written_chat(monkeypatch, root, rows):
@@ -42,8 +49,8 @@ def surge(term, category, base=None, second=""):
     return row(term, None, canonical_form_1=base or term, **categories)
 
 
-def write_data(root):
-    """Write every set that the results table reads. "zorb" and "quib" are made-up slurs."""
+def write_data(root, monkeypatch):
+    """Write every set that evaluating and the later training stages read."""
 
     def both(make):
         return [row for split in ("dev", "test") for row in make(split)]
@@ -70,17 +77,29 @@ def write_data(root):
             row(INSULTS[1].upper(), "train", label=1),
             row("nobody labelled this", label=None),
         ],
+        "corpora/dynahate": [
+            *(row(text, "dev", label="hate") for text in HATE),
+            *(row(text, "dev", label="nothate") for text in HARMLESS),
+            *(row(f"you {term}s", "dev", label="hate") for term in MADE_UP),
+        ],
         "corpora/conda": both(lambda split: labelled(split, "intentClass", "E", "O")),
         "corpora/hatexplain": both(marked),
         "corpora/toxic_spans": both(marked),
-        "lexicons/surge_profanity": [surge("zorb", "racial / ethnic slurs")],
+        "lexicons/surge_profanity": [
+            surge(f"{term}s", "racial / ethnic slurs" if "zorb" in term else "animal references")
+            for term in MADE_UP
+        ],
         "lexicons/dsojevic": [row("idiot", None, match="idio*t|idiots", tags=["general"])],
     }
     for name, rows in sets.items():
         write_set(root, name, rows)
-    write_transfer(root, ["good game"])
+    write_transfer(root, [*HATE, INSULTS[1], "good game", "nice shot, well played"])
     (root / "slur_dimension").mkdir()
     (root / "slur_dimension" / "15slurs_cohyponym.txt").write_text("quibs;Mexicans\n")
+    casual = {"abuse": INSULTS[0], "swearing": "that was fucking great", "clean": HARMLESS[0]}
+    rows = both(lambda split: [row(text, split, label=label) for label, text in casual.items()])
+    use_written_chat(monkeypatch, root, rows)
+    return root
 
 
 def write_transformer(path):
