@@ -66,9 +66,13 @@ class GatewayConfig(_Section):
         """Whether other processes run the remaining shards."""
         return len(self.shard_ids) < self.shard_count
 
+    def shard_of(self, guild_id: int) -> int:
+        """The shard that gets a server's events."""
+        return (guild_id >> 22) % self.shard_count
+
     def owns(self, guild_id: int) -> bool:
         """Whether a server's events come to this process."""
-        return (guild_id >> 22) % self.shard_count in self.shard_ids
+        return self.shard_of(guild_id) in self.shard_ids
 
     @model_validator(mode="after")
     def _shards_exist(self) -> Self:

@@ -7,6 +7,9 @@ from enum import StrEnum
 from bot.moderation.posts import Origin, Reply
 from detector import Action, Category, Scores, Word
 
+ERASED_ID = 0
+"""Stands in for a moderator or reporter who has erased their data."""
+
 
 class Status(StrEnum):
     """Where an incident stands."""
@@ -94,6 +97,7 @@ class EventKind(StrEnum):
     UPHELD = "upheld"
     DISMISSED = "dismissed"
     OVERTURNED = "overturned"
+    ALLOWED = "word_allowed"
     REOPENED = "reopened"
     NOTE = "note"
     TIMED_OUT = "timed_out"
@@ -161,6 +165,17 @@ class Incident:
         """The address that jumps to the message or thread."""
         channel = f"https://discord.com/channels/{self.guild_id}/{self.channel_id}"
         return channel if self.origin is Origin.TITLE else f"{channel}/{self.message_id}"
+
+    @property
+    def warned(self) -> bool:
+        """Whether the member has, may have or is about to get a DM about it."""
+        return self.dm_state in (DmState.PENDING, DmState.SENT, DmState.UNKNOWN)
+
+    @property
+    def needs_card(self) -> bool:
+        """Whether it should have a card of its own, not just a share in its burst's."""
+        singled_out = self.burst_id is None or self.reported or self.status is Status.APPEALED
+        return self.status in WAITING and singled_out
 
     @property
     def removable(self) -> bool:

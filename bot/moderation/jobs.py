@@ -17,6 +17,7 @@ class JobKind(StrEnum):
     BURST_CARD = "burst_card"
     DELETE_CARD = "delete_card"
     NOTICE = "notice"
+    GREET = "greet"
     REMOVE = "remove"
     TIME_OUT = "time_out"
     LIFT_TIMEOUT = "lift_timeout"

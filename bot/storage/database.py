@@ -1,10 +1,11 @@
 """Opening the database, and its transactions."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
@@ -12,12 +13,18 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.errors import UserError
+from bot.moderation.jobs import JobKind
 from bot.paths import DATABASE_FILE, KEY_FILE
 from bot.storage.crypto import Cipher
 from bot.storage.schema import prepare
-from bot.storage.session import Session, StorageError
+from bot.storage.session import NotReadyError, Session, StorageError
 
 BUSY_TIMEOUT_SECONDS = 2.0
+FIRST_RETRY_SECONDS = 0.25
+LAST_RETRY_SECONDS = 4.0
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 
 class Storage:
@@ -28,8 +35,8 @@ class Storage:
         self.cipher = cipher
         self.problem: str | None = None
         """Why the last write failed, until one succeeds."""
-        self.on_jobs: Callable[[int], None] = lambda guild_id: None
-        """Called after a commit, for each server that it gave pending actions."""
+        self.on_jobs: Callable[[int, JobKind], None] = lambda guild_id, kind: None
+        """Called after a commit, for each server and kind of job that it added."""
         self._writer = asyncio.Lock()
 
     @asynccontextmanager
@@ -51,9 +58,25 @@ class Storage:
             except StorageError as error:
                 self.problem = str(error)
                 raise
+        if self.problem:
+            log.info("The database works again.")
         self.problem = None
-        for guild_id in session.guilds_with_jobs:
-            self.on_jobs(guild_id)
+        for guild_id, kind in session.new_jobs:
+            self.on_jobs(guild_id, kind)
+
+    async def insist(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        """Run `work` in a transaction, again and again until the database takes it."""
+        delay, reported = FIRST_RETRY_SECONDS, self.problem
+        while True:
+            try:
+                async with self.write() as db:
+                    return await work(db)
+            except StorageError as error:
+                if str(error) != reported:
+                    reported = str(error)
+                    log.error("%s Unsaved work is kept, and the bot keeps trying.", error)
+            await asyncio.sleep(delay)
+            delay = min(2 * delay, LAST_RETRY_SECONDS)
 
     async def scrub(self) -> bool:
         """Empty SQLite's write-ahead log of deleted rows; False if a reader is in the way."""
@@ -88,7 +111,9 @@ def _engine_for(folder: Path, url: str | None, create: bool) -> AsyncEngine:
             return _postgres_engine(url)
         if not path.exists():
             if not create:
-                raise UserError(f"There is no database in {folder} yet. `reconsider run` makes it.")
+                raise NotReadyError(
+                    f"There is no database in {folder} yet. `reconsider run` makes it."
+                )
             path.touch(mode=0o600)
     except OSError as error:
         raise UserError(
@@ -113,12 +138,9 @@ def _postgres_engine(url: str) -> AsyncEngine:
         raise UserError(
             "RECONSIDER_DATABASE_URL should look like postgresql://user:password@host/database."
         )
-    try:
-        return create_async_engine(
-            address.set(drivername="postgresql+asyncpg"), hide_parameters=True, pool_pre_ping=True
-        )
-    except ModuleNotFoundError:
-        raise UserError('PostgreSQL needs: pip install "reconsider-bot[postgres]"') from None
+    return create_async_engine(
+        address.set(drivername="postgresql+asyncpg"), hide_parameters=True, pool_pre_ping=True
+    )
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:

@@ -25,6 +25,7 @@ from bot.storage.tables import events, incident_words, incidents
 from detector import Action, Category, Scores, Word
 
 EARLIER_CAP = 100
+_LATEST = 25
 _WORD_FIELDS = tuple(field.name for field in fields(Word))
 _COPIED = tuple(field.name for field in fields(Incident) if field.name in incidents.c)
 
@@ -61,6 +62,12 @@ def from_row(cipher: Cipher, row: Row[Any]) -> Incident:
     )
 
 
+def event_from_row(cipher: Cipher, row: Row[Any]) -> Event:
+    """Decrypt a whole row of `events`."""
+    note = row.note and cipher.decrypt(row.note)
+    return Event(row.incident_id, EventKind(row.kind), row.at, row.actor_id, note)
+
+
 def to_row(cipher: Cipher, finding: Finding, now: datetime) -> dict[str, Any]:
     """The encrypted row of a new, open incident."""
     post, analysis = finding.post, finding.analysis
@@ -70,6 +77,7 @@ def to_row(cipher: Cipher, finding: Finding, now: datetime) -> dict[str, Any]:
     return {
         "guild_id": post.guild_id,
         "channel_id": post.channels[0],
+        "parent_id": post.channels[1] if len(post.channels) > 1 else None,
         "message_id": post.message_id,
         "member_id": post.member_id,
         "top_role_id": post.role_ids[-1] if post.role_ids else None,
@@ -137,6 +145,23 @@ async def get(
     return found[0] if found else None
 
 
+async def of_messages(db: Session, message_ids: Collection[int]) -> dict[int, list[Incident]]:
+    """Lock and return each message's incidents, oldest first."""
+    found: dict[int, list[Incident]] = {message_id: [] for message_id in message_ids}
+    for incident in await find(db, incidents.c.message_id.in_(list(found)), lock=True):
+        found[incident.message_id].append(incident)
+    return found
+
+
+async def latest_of_member(db: Session, incident: Incident) -> list[Incident]:
+    """The newest few incidents of the same member in the same server."""
+    query = select(incidents).where(
+        incidents.c.member_id == incident.member_id, incidents.c.guild_id == incident.guild_id
+    )
+    rows = await db.execute(query.order_by(incidents.c.id.desc()).limit(_LATEST))
+    return [from_row(db.cipher, row) for row in rows]
+
+
 async def update(db: Session, incident_ids: Collection[int], **values: Any) -> None:
     """Set columns of some incidents."""
     if incident_ids:
@@ -158,19 +183,17 @@ async def log(db: Session, happened: Iterable[Event]) -> None:
     await db.insert(events, rows)
 
 
+async def log_if_present(db: Session, incident: Incident, event: Event) -> Incident | None:
+    """Add to the history of an incident that may have been erased since it was read."""
+    if current := await get(db, incident.guild_id, incident.id, lock=True):
+        await log(db, [event])
+    return current
+
+
 async def history(db: Session, incident_id: int) -> list[Event]:
     """Everything that happened to an incident, oldest first."""
     query = select(events).where(events.c.incident_id == incident_id).order_by(events.c.id)
-    return [
-        Event(
-            incident_id,
-            EventKind(row.kind),
-            row.at,
-            row.actor_id,
-            row.note and db.cipher.decrypt(row.note),
-        )
-        for row in await db.execute(query)
-    ]
+    return [event_from_row(db.cipher, row) for row in await db.execute(query)]
 
 
 async def strikes(db: Session, guild_id: int, member_id: int, since: datetime) -> int:

@@ -17,7 +17,7 @@ async def enqueue(
     """Add jobs. They start when the transaction commits, in the process that has their server."""
     rows = []
     for job in jobs:
-        db.guilds_with_jobs.add(job.guild_id)
+        db.new_jobs.add((job.guild_id, job.kind))
         rows.append(
             {
                 "guild_id": job.guild_id,
@@ -41,9 +41,10 @@ async def untried(db: Session, guild_id: int, kind: JobKind) -> list[Job]:
     ]
 
 
-async def guilds_waiting(db: Session) -> list[int]:
-    """The servers that have jobs."""
-    return list((await db.execute(select(outbox.c.guild_id).distinct())).scalars())
+async def waiting(db: Session) -> list[tuple[int, JobKind]]:
+    """Which servers have jobs, and of what kinds."""
+    rows = await db.execute(select(outbox.c.guild_id, outbox.c.kind).distinct())
+    return [(guild_id, JobKind(kind)) for guild_id, kind in rows]
 
 
 async def next_due(db: Session, guild_id: int, kinds: Collection[JobKind]) -> datetime | None:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, func, inspect, select, text
 from bot.errors import UserError
 from bot.paths import shipped
 from bot.storage.crypto import Cipher, create_key
+from bot.storage.session import NotReadyError
 from bot.storage.tables import bot_state
 
 REVISION = "0001"
@@ -24,11 +25,13 @@ def prepare(connection: Connection, key_file: Path, create: bool) -> Cipher:
         cipher = _matching_key(connection, key_file)
         if connection.scalar(text("SELECT version_num FROM alembic_version")) != REVISION:
             if not create:
-                raise UserError("The database is another version's. `reconsider run` updates it.")
+                raise NotReadyError(
+                    "The database is another version's. `reconsider run` updates it."
+                )
             _migrate(connection)
         return cipher
     if not create:
-        raise UserError("The database is empty. `reconsider run` sets it up.")
+        raise NotReadyError("The database is empty. `reconsider run` sets it up.")
     if not key_file.exists():
         try:
             create_key(key_file)

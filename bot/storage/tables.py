@@ -57,7 +57,7 @@ def _incident() -> ForeignKey:
     return ForeignKey("incidents.id", ondelete="CASCADE")
 
 
-# What all processes share: the key's fingerprint, a pause in DMs, recent log-ins.
+# What all processes share: the key's fingerprint and any pause in DMs.
 bot_state = Table(
     "bot_state",
     metadata,
@@ -94,6 +94,8 @@ incidents = Table(
     Column("id", Serial, primary_key=True),
     Column("guild_id", BigInteger, nullable=False),
     Column("channel_id", BigInteger, nullable=False),
+    # A thread's channel, or a channel's category.
+    Column("parent_id", BigInteger),
     Column("message_id", BigInteger, nullable=False, index=True),
     Column("member_id", BigInteger, nullable=False),
     Column("top_role_id", BigInteger),
@@ -136,8 +138,9 @@ incidents = Table(
     Index(None, "guild_id", "status", "severity", "id"),
     Index(None, "guild_id", "category", "status", "id"),
     Index(None, "member_id", "guild_id", "id"),
+    _partial("ix_incidents_parent", "guild_id", "parent_id", "id", where="parent_id IS NOT NULL"),
     _partial("ix_incidents_unexpired", "guild_id", "created_at", where="content IS NOT NULL"),
-    _partial("ix_incidents_burst", "burst_id", "status", "id", where="burst_id IS NOT NULL"),
+    _partial("ix_incidents_burst", "burst_id", "id", where="burst_id IS NOT NULL"),
     _partial("ix_incidents_reply", "reply_member_id", where="reply_member_id IS NOT NULL"),
     _partial("ix_incidents_decider", "decided_by", where="decided_by IS NOT NULL"),
     _partial(
@@ -252,4 +255,6 @@ word_totals = Table(
     Column("dismissed", BigInteger, nullable=False),
     # The row expires with the text of the last incident that it counts.
     Column("last_at", Moment, nullable=False),
+    Index(None, "guild_id", "month", "category", "flagged"),
+    Index(None, "guild_id", "month", "dismissed"),
 )

@@ -1,7 +1,7 @@
 """Anonymous counts, kept in step with the incidents so that statistics never scan them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from enum import StrEnum
 from typing import Any
@@ -11,6 +11,7 @@ from sqlalchemy import case
 from bot.moderation.incidents import Incident
 from bot.storage.session import Session
 from bot.storage.tables import daily_totals, word_totals
+from detector import Category
 
 HIGH_SALIENCE = 0.6
 
@@ -93,3 +94,12 @@ async def add_words(
             index_elements=list(word_totals.primary_key), set_=summed
         )
         await db.execute(merge, list(rows.values()))
+
+
+async def add_incidents(db: Session, opened: Sequence[Incident]) -> None:
+    """Count new incidents, by category and by word."""
+    amounts = tally(opened, Metric.INCIDENTS)
+    for category in Category:
+        amounts.update(tally((one for one in opened if one.category is category), Metric(category)))
+    await add(db, amounts)
+    await add_words(db, opened, flagged=1)

@@ -74,6 +74,7 @@ def upgrade() -> None:
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("guild_id", sa.BigInteger(), nullable=False),
         sa.Column("channel_id", sa.BigInteger(), nullable=False),
+        sa.Column("parent_id", sa.BigInteger()),
         sa.Column("message_id", sa.BigInteger(), nullable=False),
         sa.Column("member_id", sa.BigInteger(), nullable=False),
         sa.Column("top_role_id", sa.BigInteger()),
@@ -112,7 +113,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_incidents_burst",
         "incidents",
-        ["burst_id", "status", "id"],
+        ["burst_id", "id"],
         sqlite_where=sa.text("burst_id IS NOT NULL"),
         postgresql_where=sa.text("burst_id IS NOT NULL"),
     )
@@ -150,6 +151,13 @@ def upgrade() -> None:
         "ix_incidents_member_id_guild_id_id", "incidents", ["member_id", "guild_id", "id"]
     )
     op.create_index("ix_incidents_message_id", "incidents", ["message_id"])
+    op.create_index(
+        "ix_incidents_parent",
+        "incidents",
+        ["guild_id", "parent_id", "id"],
+        sqlite_where=sa.text("parent_id IS NOT NULL"),
+        postgresql_where=sa.text("parent_id IS NOT NULL"),
+    )
     op.create_index(
         "ix_incidents_reply",
         "incidents",
@@ -189,6 +197,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint(
             "guild_id", "month", "category", "word_hash", name="pk_word_totals"
         ),
+    )
+    op.create_index(
+        "ix_word_totals_guild_id_month_category_flagged",
+        "word_totals",
+        ["guild_id", "month", "category", "flagged"],
+    )
+    op.create_index(
+        "ix_word_totals_guild_id_month_dismissed", "word_totals", ["guild_id", "month", "dismissed"]
     )
     op.create_table(
         "events",

@@ -1,0 +1,42 @@
+"""What follows from moderators' decisions: warnings, time-outs and demoted words."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from bot.moderation.incidents import CLEARED, DmState, Incident, Status
+from bot.moderation.posts import Origin
+from bot.moderation.settings import GuildSettings, Mode
+
+DISMISSALS_TO_DEMOTE = 3
+SHARE_TO_DEMOTE = 0.75
+
+
+def is_enforceable(incident: Incident, settings: GuildSettings) -> bool:
+    """Whether upholding it may reach the member at all."""
+    return settings.mode is Mode.WARN and not (incident.observed or incident.webhook)
+
+
+def upholding_warns(incident: Incident, settings: GuildSettings) -> bool:
+    """Whether upholding sends the warning that doubt held back, so that no strike is secret."""
+    return (
+        is_enforceable(incident, settings)
+        and incident.dm_state is DmState.NONE
+        and incident.origin is not Origin.FORWARD
+    )
+
+
+def strikes_since(settings: GuildSettings, now: datetime) -> datetime:
+    """Incidents upheld before this are no longer strikes."""
+    return now - timedelta(days=settings.strike_days)
+
+
+def timeout_for(strikes: int, ladder: Sequence[int]) -> timedelta | None:
+    """The time-out that a member's latest strike earns."""
+    minutes = ladder[min(strikes, len(ladder)) - 1] if strikes and ladder else 0
+    return timedelta(minutes=minutes) if minutes else None
+
+
+def keeps_being_dismissed(decisions: Sequence[Status]) -> bool:
+    """Whether recent decisions about a word say that it should stop causing warnings."""
+    dismissed = sum(status in CLEARED for status in decisions)
+    return dismissed >= DISMISSALS_TO_DEMOTE and dismissed >= SHARE_TO_DEMOTE * len(decisions)

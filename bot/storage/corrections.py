@@ -1,0 +1,68 @@
+"""Edits and deletions of messages that already have an incident."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.moderation.incidents import STILL_THERE, Event, EventKind, Fate, Incident, Status
+from bot.moderation.jobs import Job, JobKind
+from bot.moderation.policy import Finding
+from bot.moderation.posts import Deletion
+from bot.moderation.second_thoughts import closes_itself, is_clean_edit, is_new_offence
+from bot.storage import cards, incidents, outbox, tables, totals
+from bot.storage.session import Session
+from bot.storage.totals import Metric
+
+
+async def edited(db: Session, earlier: Sequence[Incident], edit: Finding, now: datetime) -> bool:
+    """Apply a version of a message to its incidents; True if it needs a new one."""
+    latest, post = earlier[-1], edit.post
+    if not post.edited or latest.fate not in STILL_THERE:
+        return False
+    version, column = incidents.version_hash(db.cipher, post), tables.incidents.c
+    is_newer = tables.incidents.update().where(
+        column.id == latest.id,
+        column.version_at <= post.written_at,
+        column.version_hash.is_distinct_from(version),
+    )
+    seen = await db.execute(is_newer.values(version_hash=version, version_at=post.written_at))
+    if not seen.rowcount:
+        return False
+    if is_new_offence(latest, edit):
+        return True
+    if is_clean_edit(latest, edit):
+        for incident in earlier:
+            if incident.fate is Fate.POSTED:
+                await _take_back(db, incident, Fate.EDITED, EventKind.EDITED_CLEAN, now)
+    elif latest.text is not None:
+        event = Event(latest.id, EventKind.EDITED, now, latest.member_id, edit.analysis.text)
+        await incidents.log(db, [event])
+        await cards.refresh(db, [latest], now)
+    return False
+
+
+async def deleted(
+    db: Session, earlier: Sequence[Incident], deletion: Deletion, now: datetime
+) -> None:
+    """Apply a deletion that the bot did not make. Discord does not say who did."""
+    for incident in earlier:
+        if incident.fate not in STILL_THERE:
+            continue
+        if deletion.purged:
+            await incidents.update(db, [incident.id], fate=Fate.REMOVED)
+            await incidents.log(db, [Event(incident.id, EventKind.REMOVED, now)])
+            await cards.refresh(db, [incident], now)
+        else:
+            await _take_back(db, incident, Fate.DELETED, EventKind.DELETED, now)
+
+
+async def _take_back(
+    db: Session, incident: Incident, fate: Fate, kind: EventKind, now: datetime
+) -> None:
+    await incidents.update(db, [incident.id], fate=fate)
+    await incidents.log(db, [Event(incident.id, kind, now)])
+    if incident.warned and incident.fate is Fate.POSTED:
+        if closes_itself(incident, await incidents.latest_of_member(db, incident), now):
+            await incidents.update(db, [incident.id], status=Status.CORRECTED)
+        await totals.add(db, totals.tally([incident], Metric.SELF_CORRECTED))
+        await outbox.enqueue(db, [Job(JobKind.UPDATE_DM, incident.guild_id, incident.id)], now)
+    await cards.refresh(db, [incident], now)
