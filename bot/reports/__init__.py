@@ -1,0 +1,1 @@
+"""Files made from the incident log: exports and the statistics chart."""
