@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module, metadata
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -77,8 +76,6 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     for name in names:
         module_name, panel = COMMANDS[name]
-        if not find_spec(f"bot.cli.{module_name}"):
-            continue
         module = import_module(f"bot.cli.{module_name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, rich_help_panel=panel)

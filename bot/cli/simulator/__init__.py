@@ -1,0 +1,1 @@
+"""A simulated Discord server in the terminal, around the real bot."""
