@@ -56,10 +56,8 @@ def decide(analysis: Analysis, settings: GuildSettings) -> Action:
             action = settings.swearing
         case _:
             return analysis.action
-    if analysis.words and all(
-        word.key in settings.demoted and not (word.protected or word.slur)
-        for word in analysis.words
-    ):
+    demoted = [w.key in settings.demoted and not (w.protected or w.slur) for w in analysis.words]
+    if demoted and all(demoted) and analysis.category is not Category.HATE:
         return _milder(action, Action.REVIEW)
     return action
 

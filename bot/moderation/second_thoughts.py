@@ -12,7 +12,7 @@ REPEAT_WINDOW = timedelta(days=1)
 
 def is_clean_edit(incident: Incident, edit: Finding) -> bool:
     """Whether the edit took out what was flagged. The detector cannot clear what it never saw."""
-    return edit.action is Action.NONE and not incident.reported
+    return edit.action is Action.NONE and (incident.warned or not incident.reported)
 
 
 def is_new_offence(incident: Incident, edit: Finding) -> bool:

@@ -36,6 +36,8 @@ class Metric(StrEnum):
     DISMISSED = "dismissed"
     """Includes the overturned."""
     OVERTURNED = "overturned"
+    ERASED = "erased"
+    """Open incidents that their member erased, booked on the day of the erasure."""
 
 
 Tally = Counter[tuple[int, date, Metric]]

@@ -1,6 +1,9 @@
 """A simulated server with its people, and short ways to see what the bot did."""
 
+from collections import Counter
+
 import discord
+from sqlalchemy import func, select
 
 from bot.gateway.actions.posting import GREETING
 from bot.storage import incidents, tables
@@ -37,9 +40,10 @@ class Server:
     def __init__(self, env, new_client, name="Tea Room", **guild_options):
         self.env, self._new_client = env, new_client
         self.guild = guild = env.create_guild(name, **guild_options)
+        # Each new role goes below the last.
+        admin_role = guild.create_role("Admin", permissions=discord.Permissions(administrator=True))
         powers = discord.Permissions(manage_messages=True, moderate_members=True)
         self.mod_role = guild.create_role("Moderator", permissions=powers)
-        admin_role = guild.create_role("Admin", permissions=discord.Permissions(administrator=True))
         self.general = guild.create_text_channel("general")
         self.review = guild.create_text_channel(
             "review",
@@ -95,6 +99,15 @@ class Server:
         """The only incident."""
         [incident] = await self.incidents()
         return incident
+
+    async def totals(self):
+        """The server's daily totals, summed."""
+        column = tables.daily_totals.c
+        query = select(column.metric, func.sum(column.total)).group_by(column.metric)
+        async with self.client.storage.read() as db:
+            return Counter(
+                dict((await db.execute(query.where(column.guild_id == self.guild.id))).all())
+            )
 
     def dms(self, member=None):
         """What the bot wrote to a member, by default alice."""

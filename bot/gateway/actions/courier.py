@@ -11,7 +11,7 @@ import discord
 from discord.utils import utcnow
 
 from bot.gateway.actions import enforcing, messaging, posting
-from bot.gateway.actions.errand import Errand
+from bot.gateway.actions.errand import Errand, is_passing
 from bot.moderation.incidents import DmState, Incident
 from bot.moderation.jobs import Attempt, JobKind
 from bot.storage import Session, StorageError, dms, incidents, outbox
@@ -143,7 +143,7 @@ class Courier:
         except discord.HTTPException as error:
             why = f"status {error.status}, code {error.code}"
             # A card that must go is worth waiting for, until the bot may see its channel again.
-            if error.status != 429 and error.status < 500 and job.kind is not JobKind.DELETE_CARD:
+            if not is_passing(error) and job.kind is not JobKind.DELETE_CARD:
                 log.warning(
                     "Discord refused a %s job in server %d: %s.", job.kind, job.guild_id, why
                 )

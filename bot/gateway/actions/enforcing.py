@@ -7,13 +7,17 @@ import discord
 from discord.utils import utcnow
 
 from bot.gateway.access import find_member, may_delete_in, timeout_problem
-from bot.gateway.actions.errand import Errand
+from bot.gateway.actions.errand import Errand, is_passing
 from bot.gateway.quoting import escape, mask
 from bot.moderation.incidents import CLEARED, EventKind, Fate, Incident
 from bot.moderation.posts import Origin
 from bot.storage import incidents
 
 _SAME_MOMENT = timedelta(seconds=1)
+
+
+class _RefusedError(Exception):
+    """The bot may not delete the message."""
 
 
 async def remove(errand: Errand, incident: Incident) -> None:
@@ -24,7 +28,7 @@ async def remove(errand: Errand, incident: Incident) -> None:
         return
     try:
         was_there = await _delete(errand, incident)
-    except PermissionError:
+    except _RefusedError:
         why = "The bot may not delete messages in that channel."
         await errand.remark(incident, EventKind.FAILED, why, fate=Fate.POSTED)
         return
@@ -79,13 +83,15 @@ async def lift_timeout(errand: Errand, incident: Incident) -> None:
 
 async def _delete(errand: Errand, incident: Incident) -> bool:
     if not may_delete_in(errand.guild.me, incident.channel_id):
-        raise PermissionError
+        raise _RefusedError
     try:
         await errand.message(incident.channel_id, incident.message_id).delete()
     except discord.NotFound:
         return False
-    except discord.Forbidden:
-        raise PermissionError from None
+    except discord.HTTPException as error:
+        if is_passing(error):
+            raise
+        raise _RefusedError from None
     return True
 
 

@@ -18,6 +18,11 @@ NONCE_WINDOW = timedelta(minutes=2)
 """Discord drops a repeated nonce for "a few minutes"; this stays well inside them."""
 
 
+def is_passing(error: discord.HTTPException) -> bool:
+    """Whether the same request may succeed later."""
+    return error.status == 429 or error.status >= 500
+
+
 @dataclass(frozen=True, slots=True)
 class Errand:
     """An attempt at a job, with its server."""

@@ -8,7 +8,7 @@ import discord
 from discord.utils import utcnow
 
 from bot.gateway.access import may_delete_in
-from bot.gateway.actions.errand import Errand
+from bot.gateway.actions.errand import Errand, is_passing
 from bot.gateway.warning import outcome_text, warning_embed
 from bot.gateway.warning_buttons import warning_view
 from bot.moderation.dm_budget import WARNING_LIFETIME, pause_for
@@ -99,7 +99,7 @@ async def _refusal(errand: Errand, error: discord.HTTPException) -> DmState:
         log.error("%s Incidents are still logged.", pause.problem(utcnow()))
         await errand.client.storage.insist(lambda db: dms.set_pause(db, pause))
         return DmState.PAUSED
-    if error.status == 429 or error.status >= 500:
+    if is_passing(error):
         raise error
     log.warning("Discord refused a DM: %d, code %d.", error.status, error.code)
     return DmState.FAILED

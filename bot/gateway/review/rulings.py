@@ -10,6 +10,7 @@ from discord.utils import utcnow
 from bot.errors import UserError
 from bot.gateway.access import may_delete_in, require_rank, timeout_problem
 from bot.gateway.quoting import escape
+from bot.gateway.review.embeds import who
 from bot.moderation import verdicts
 from bot.moderation.incidents import CLEARED, WAITING, Event, EventKind, Incident, Status
 from bot.moderation.jobs import notice
@@ -147,8 +148,8 @@ class Ruling:
         incident = await self._get(db)
         if incident.status in WAITING:
             return incident
-        if incident.decided_by:
-            raise UserError(f"This was already {incident.status} by <@{incident.decided_by}>.")
+        if incident.decided_by is not None:
+            raise UserError(f"This was already {incident.status} by {who(incident.decided_by)}.")
         raise UserError("This incident is already closed.")
 
     async def _uphold(self, db: Session, incident: Incident) -> None:
