@@ -12,7 +12,7 @@ from bot.cli.loading import SensitivityOption, SlurCheckOption, load_classifier,
 from bot.cli.terminal import console, literal
 from bot.cli.verdict import ACTION_STYLES, as_json, coloured, salience_style
 from bot.errors import UserError
-from detector import Action, Analysis, Rules, Sensitivity
+from detector import Action, Analysis, Category, Rules, Sensitivity
 
 MEANINGS = {
     Action.NONE: "nobody is told and nothing is stored",
@@ -55,7 +55,7 @@ def show(analysis: Analysis) -> None:
     facts.add_column(style="dim", no_wrap=True)
     facts.add_column(overflow="fold")
     facts.add_row("Message", coloured(analysis))
-    reason = f" ({analysis.category})" if analysis.category not in (None, analysis.label) else ""
+    reason = f" ({analysis.category})" if analysis.category not in (None, Category.HATE) else ""
     facts.add_row("Label", f"{analysis.label}{reason}")
     action = Text(analysis.action, ACTION_STYLES[analysis.action])
     facts.add_row("Action", Text.assemble(action, f": {MEANINGS[analysis.action]}"))
