@@ -8,11 +8,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from discord.utils import utcnow
-
 from bot.config import Config
 from bot.errors import UserError
-from bot.gateway.client import Client
+from bot.gateway.client import Client, clock
 from bot.gateway.connection import stay_connected
 from bot.health import Counters
 from bot.intake import Intake
@@ -39,7 +37,7 @@ async def open_client(
         async with storage.read() as db:
             progress = Progress(storage, await guilds.positions(db))
         settings, scorer = await SettingsStore.load(storage), Scorer(detector)
-        intake = Intake(config, storage, settings, scorer, progress, Counters(), utcnow)
+        intake = Intake(config, storage, settings, scorer, progress, Counters(), clock)
         # The first read loads DistilBERT, which must not happen on the event loop.
         await asyncio.to_thread(lambda: detector.slur_check_problem)
         client = Client(intake, detector)

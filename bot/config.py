@@ -20,23 +20,23 @@ class DetectorConfig(_Section):
     """How the models run."""
 
     slur_check: bool = True
-    threads: int = Field(0, ge=0, le=256)
-    queue_size: int = Field(10_000, ge=1, le=1_000_000)
+    threads: int = Field(default=0, ge=0, le=256)
+    queue_size: int = Field(default=10_000, ge=1, le=1_000_000)
 
 
 class DmConfig(_Section):
     """How many warnings may be sent."""
 
-    cooldown_minutes: int = Field(5, ge=0, le=1440)
-    new_per_minute: int = Field(5, ge=0)
-    new_per_hour: int = Field(25, ge=0)
+    cooldown_minutes: int = Field(default=5, ge=0, le=1440)
+    new_per_minute: int = Field(default=5, ge=0)
+    new_per_hour: int = Field(default=25, ge=0)
 
 
 class PrivacyConfig(_Section):
     """What the operator promises to members."""
 
-    policy_url: str = Field("", max_length=500)
-    removed_server_days: int = Field(30, ge=1, le=365)
+    policy_url: str = Field(default="", max_length=500)
+    removed_server_days: int = Field(default=30, ge=1, le=365)
 
     @field_validator("policy_url")
     @classmethod
@@ -49,8 +49,8 @@ class PrivacyConfig(_Section):
 class GatewayConfig(_Section):
     """The connection to Discord."""
 
-    catch_up_minutes: int = Field(30, ge=0, le=1440)
-    shard_count: int = Field(1, ge=1, le=10_000)
+    catch_up_minutes: int = Field(default=30, ge=0, le=1440)
+    shard_count: int = Field(default=1, ge=1, le=10_000)
     shards: str = ""
 
     @property
@@ -89,8 +89,8 @@ class MetricsConfig(_Section):
     """The Prometheus and health endpoints."""
 
     enabled: bool = False
-    host: str = Field("127.0.0.1", min_length=1)
-    port: int = Field(9464, ge=1, le=65535)
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=9464, ge=1, le=65535)
 
 
 class Config(_Section):

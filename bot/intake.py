@@ -18,7 +18,7 @@ from bot.scoring import FairQueue, Item, Scorer
 from bot.storage import Storage, recording, reports
 from bot.storage.settings import SettingsStore
 from bot.storage.totals import Metric
-from bot.workers import Worker
+from bot.workers import Worker, log_fault
 from detector import Action
 
 REMEMBERED_MESSAGES = 20_000
@@ -46,6 +46,7 @@ class Intake:
         self._reader = Worker("Reading messages", self._read)
         self._saver = Worker("Saving counts", self.progress.save)
         self._overload_logged: datetime | None = None
+        self._catching_up: set[int] = set()
         self._closed = False
 
     def submit(self, item: Item) -> None:
@@ -56,6 +57,15 @@ class Intake:
             self._skip(dropped)
             self._log_overload()
         self._reader.wake()
+
+    def submit_missed(self, guild_id: int, posts: list[Post]) -> None:
+        """Queue a server's gap, which stays open until they have been read."""
+        for post in posts:
+            self.submit(post)
+        if self.queue.holds(guild_id):
+            self._catching_up.add(guild_id)
+        elif not self._closed:
+            self.progress.close_gap(guild_id)
 
     async def report(self, post: Post, reporter_id: int, note: str | None) -> Incident:
         """Put a member's report before the moderators, whatever the detector thinks."""
@@ -97,6 +107,9 @@ class Intake:
             for item in batch:
                 if isinstance(item, Post):
                     self._pass(item)
+            for guild_id in [one for one in self._catching_up if not self.queue.holds(one)]:
+                self._catching_up.remove(guild_id)
+                self.progress.close_gap(guild_id)
             if news:
                 # Otherwise a catch-up after a crash could bring back an erased incident.
                 self._saver.wake()
@@ -132,10 +145,21 @@ class Intake:
         return news
 
     async def _record(self, news: list[Finding | Deletion]) -> None:
-        saved = await self.storage.insist(
-            lambda db: recording.record(db, news, self.settings.get, self.config.dms, self.now())
-        )
-        self.counters.incidents_saved += saved
+        try:
+            self.counters.incidents_saved += await self.storage.insist(
+                lambda db: recording.record(
+                    db, news, self.settings.get, self.config.dms, self.now()
+                )
+            )
+        except Exception as error:
+            # One item that cannot be saved must not take its batch with it.
+            if len(news) > 1:
+                await self._record(news[: len(news) // 2])
+                await self._record(news[len(news) // 2 :])
+                return
+            log_fault("Saving an incident", error)
+            if isinstance(news[0], Finding):
+                self._skip(news[0].post)
 
     def _pass(self, post: Post) -> None:
         if not post.is_title:

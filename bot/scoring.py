@@ -30,6 +30,10 @@ class FairQueue:
     def __len__(self) -> int:
         return self._size
 
+    def holds(self, guild_id: int) -> bool:
+        """Whether a server has anything waiting."""
+        return guild_id in self._lines
+
     def put(self, item: Item) -> Item | None:
         """Add an item, and return the one that had to go, if any."""
         dropped = None

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _TIMEOUTS = {10: "10 minutes", 60: "1 hour", 1440: "1 day", 10080: "1 week"}
 _STYLES = {"uphold": ButtonStyle.danger, "dismiss": ButtonStyle.success}
+_SECOND_ROW = ("delete", "timeout", "note")
 _RULINGS = {
     "uphold": Ruling.uphold,
     "dismiss": Ruling.dismiss,
@@ -69,7 +70,10 @@ class CardButton(
     def __init__(self, name: str, incident_id: int, label: str | None) -> None:
         style = _STYLES.get(name, ButtonStyle.secondary)
         custom_id = f"card:{name}:{incident_id}"
-        super().__init__(discord.ui.Button(label=label, style=style, custom_id=custom_id))
+        button: discord.ui.Button[Any] = discord.ui.Button(
+            label=label, style=style, custom_id=custom_id
+        )
+        super().__init__(button, row=1 if name in _SECOND_ROW else 0)
         self._name, self._incident_id = name, incident_id
 
     @classmethod

@@ -1,16 +1,17 @@
 """Reading what was posted while the bot was away. Only a RESUME replays events."""
 
+import asyncio
 import logging
 from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-import aiohttp
 import discord
 from discord.utils import time_snowflake, utcnow
 
 from bot.gateway.access import find_member
 from bot.gateway.extract import channel_chain, post_from, role_ids
+from bot.gateway.faults import REQUEST_FAULTS, describe_fault, is_passing
 from bot.moderation.posts import Post
 from bot.moderation.settings import Mode
 
@@ -21,6 +22,8 @@ CHANNELS_PER_SERVER = 50
 MESSAGES_PER_CHANNEL = 500
 MESSAGES_PER_SERVER = 2000
 MEMBER_LOOKUPS = 100
+RETRIES = 3
+FIRST_RETRY_SECONDS = 1.0
 
 Readable = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
@@ -41,9 +44,7 @@ async def catch_up(client: "Client", guild: discord.Guild) -> None:
             posts += await _history(channel, after, limit)
     if settings.exempt_roles:
         posts = await _with_roles(guild, posts)
-    for post in sorted(posts, key=lambda post: post.message_id):
-        client.intake.submit(post)
-    client.intake.progress.close_gap(guild.id)
+    client.intake.submit_missed(guild.id, sorted(posts, key=lambda post: post.message_id))
     if posts:
         log.info("Catching up on %d messages in server %d.", len(posts), guild.id)
 
@@ -65,16 +66,25 @@ def _active_channels(
 
 
 async def _history(channel: Readable, after: int, limit: int) -> list[Post]:
-    posts = []
-    try:
-        async for message in channel.history(
-            limit=limit, after=discord.Object(after), oldest_first=False
-        ):
-            if post := post_from(message):
-                posts.append(post)
-    except (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError) as error:
-        log.warning("Could not catch up on channel %d: %s.", channel.id, type(error).__name__)
-    return posts
+    messages: list[discord.Message] = []
+    for retry in range(RETRIES + 1):
+        try:
+            async for message in channel.history(
+                limit=limit - len(messages),
+                before=messages[-1] if messages else None,
+                after=discord.Object(after),
+                oldest_first=False,
+            ):
+                messages.append(message)
+            break
+        except REQUEST_FAULTS as error:
+            if retry == RETRIES or not is_passing(error):
+                log.warning(
+                    "Could not catch up on channel %d: %s.", channel.id, describe_fault(error)
+                )
+                break
+        await asyncio.sleep(FIRST_RETRY_SECONDS * 2**retry)
+    return [post for post in map(post_from, messages) if post]
 
 
 async def _with_roles(guild: discord.Guild, posts: list[Post]) -> list[Post]:
@@ -84,7 +94,7 @@ async def _with_roles(guild: discord.Guild, posts: list[Post]) -> list[Post]:
     for member_id in list(authors)[:MEMBER_LOOKUPS]:
         try:
             roles[member_id] = role_ids(await find_member(guild, member_id))
-        except (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError):
+        except REQUEST_FAULTS:
             break
     return [
         replace(post, role_ids=roles.get(post.member_id, ()))

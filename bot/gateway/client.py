@@ -1,7 +1,6 @@
 """The Discord client: it turns events into posts, and holds the parts that commands use."""
 
 import logging
-from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,6 @@ import discord
 from discord.utils import time_snowflake, utcnow
 
 from bot.gateway import commands
-from bot.gateway.access import find_member
 from bot.gateway.actions.courier import Courier
 from bot.gateway.cards import CardButton
 from bot.gateway.catch_up import catch_up
@@ -31,6 +29,9 @@ if TYPE_CHECKING:
 GUILD_READY_SECONDS = 2.0
 SWEEP_SECONDS = 24 * 60 * 60
 EDIT_LIFETIME = timedelta(minutes=30)
+
+clock = utcnow
+"""The bot's only source of time, since a simulated server can move it."""
 
 log = logging.getLogger(__name__)
 
@@ -157,12 +158,8 @@ class Client(discord.AutoShardedClient):
             await self._read_title(after, renamed=True)
 
     async def _read_title(self, thread: discord.Thread, *, renamed: bool) -> None:
-        # The event names no roles, and does not say whether the owner is a bot.
-        owner = None
-        with suppress(discord.HTTPException):
-            owner = await find_member(thread.guild, thread.owner_id)
-        if not (owner and owner.bot):
-            self.intake.submit(title_from(thread, owner, utcnow(), renamed=renamed))
+        if post := await title_from(thread, renamed=renamed):
+            self.intake.submit(post)
 
     async def _arrive(self, here: list[discord.Guild]) -> None:
         ids, now = [guild.id for guild in here], utcnow()

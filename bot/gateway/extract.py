@@ -1,10 +1,12 @@
 """Every place in a message where a member can put words."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from contextlib import suppress
 
 import discord
 
+from bot.gateway.access import find_member
+from bot.gateway.faults import REQUEST_FAULTS
 from bot.moderation.posts import Origin, Passage, Post, Reply
 
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
@@ -36,10 +38,13 @@ def post_from(message: discord.Message, *, keep_empty: bool = False) -> Post | N
     )
 
 
-def title_from(
-    thread: discord.Thread, owner: discord.Member | None, now: datetime, *, renamed: bool
-) -> Post:
-    """A thread's or forum post's title, as its owner's words."""
+async def title_from(thread: discord.Thread, *, renamed: bool) -> Post | None:
+    """A thread's or forum post's title, if a person wrote it. The event alone does not say."""
+    owner = None
+    with suppress(*REQUEST_FAULTS):
+        owner = await find_member(thread.guild, thread.owner_id)
+    if (owner and owner.bot) or (not renamed and await _copies_its_starter(thread)):
+        return None
     return Post(
         guild_id=thread.guild.id,
         channels=channel_chain(thread),
@@ -47,7 +52,7 @@ def title_from(
         member_id=thread.owner_id,
         member_name=owner.display_name if owner else "",
         passages=(Passage(Origin.TITLE, thread.name),),
-        written_at=now,
+        written_at=discord.utils.utcnow(),
         edited=renamed,
         role_ids=role_ids(owner),
     )
@@ -67,6 +72,15 @@ def role_ids(author: discord.abc.User | None) -> tuple[int, ...]:
     if not isinstance(author, discord.Member):
         return ()
     return tuple(role.id for role in author.roles if not role.is_default())
+
+
+async def _copies_its_starter(thread: discord.Thread) -> bool:
+    """Discord offers a message's first words as the title, whoever starts a thread from it."""
+    if isinstance(thread.parent, discord.TextChannel):
+        with suppress(*REQUEST_FAULTS):
+            starter = await thread.parent.fetch_message(thread.id)
+            return thread.name.rstrip(".…") in " ".join(starter.content.split())
+    return False
 
 
 def _passages(message: discord.Message, webhook: bool) -> Iterator[Passage]:

@@ -12,6 +12,7 @@ _NAMED_WORDS = 5
 _QUOTE_LENGTH = 900
 _WHAT = {
     Origin.TITLE: "thread title",
+    Origin.FORWARD: "forwarded message",
     Origin.POLL: "poll",
     Origin.ATTACHMENT: "attachment's description",
 }
@@ -73,7 +74,7 @@ def _warning_text(incident: Incident, server: str, message: str) -> str:
         lines.append(f"{', '.join(slurs)} {verb} here.")
     if incident.fate is Fate.POSTED:
         way = "change" if incident.origin is Origin.TITLE else "edit or delete"
-        lines.append(f"If that is not how you meant it, please reconsider: you can {way} it.")
+        lines.append(f"If that is not how you meant it, you can {way} it.")
     elif incident.fate is Fate.REMOVED:
         lines.append("It has been taken down. You are welcome to say it another way.")
     elif incident.fate is Fate.MASKED:

@@ -60,12 +60,12 @@ class GuildSettings(BaseModel):
     """By channel or category."""
     exempt_roles: frozenset[int] = frozenset()
     exempt_channels: frozenset[int] = frozenset()
-    rule_text: str = Field("", max_length=MAX_RULE_TEXT)
-    retention_days: int = Field(90, ge=1, le=365)
+    rule_text: str = Field(default="", max_length=MAX_RULE_TEXT)
+    retention_days: int = Field(default=90, ge=1, le=365)
     removal: Removal = Removal.OFF
     ladder: tuple[Annotated[int, Field(ge=0, le=MAX_TIMEOUT_MINUTES)], ...] = ()
     """Minutes of time-out for the first, second... strike; the last step repeats."""
-    strike_days: int = Field(30, ge=1, le=365)
+    strike_days: int = Field(default=30, ge=1, le=365)
     allowed: WordList = frozenset()
     blocked: WordList = frozenset()
     demoted: WordList = frozenset()

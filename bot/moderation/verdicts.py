@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bot.moderation.incidents import CLEARED, DmState, Incident, Status
-from bot.moderation.posts import Origin
 from bot.moderation.settings import GuildSettings, Mode
 
 DISMISSALS_TO_DEMOTE = 3
 SHARE_TO_DEMOTE = 0.75
+_HELD_BACK = (DmState.NONE, DmState.COOLDOWN, DmState.LIMITED, DmState.PAUSED, DmState.STALE)
 
 
 def is_enforceable(incident: Incident, settings: GuildSettings) -> bool:
@@ -17,12 +17,8 @@ def is_enforceable(incident: Incident, settings: GuildSettings) -> bool:
 
 
 def upholding_warns(incident: Incident, settings: GuildSettings) -> bool:
-    """Whether upholding sends the warning that doubt held back, so that no strike is secret."""
-    return (
-        is_enforceable(incident, settings)
-        and incident.dm_state is DmState.NONE
-        and incident.origin is not Origin.FORWARD
-    )
+    """Whether upholding sends a warning that was held back, so that a strike is no secret."""
+    return is_enforceable(incident, settings) and incident.dm_state in _HELD_BACK
 
 
 def strikes_since(settings: GuildSettings, now: datetime) -> datetime:

@@ -45,8 +45,11 @@ async def withdraw(db: Session, carded: Iterable[Incident], now: datetime) -> No
 async def posted(
     db: Session, incident: Incident, channel_id: int, message_id: int, now: datetime
 ) -> None:
-    """Remember a new card, or take it down if its incident was erased meanwhile."""
-    if await incidents.get(db, incident.guild_id, incident.id, lock=True):
+    """Remember a new card in place of any old one, or take it down if its text went meanwhile."""
+    current = await incidents.get(db, incident.guild_id, incident.id, lock=True)
+    if current and current.text is not None:
+        if current.card_message_id != message_id:
+            await withdraw(db, [current], now)
         await incidents.update(
             db, [incident.id], card_channel_id=channel_id, card_message_id=message_id
         )

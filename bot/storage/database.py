@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,10 +34,11 @@ class Storage:
         self.engine = engine
         self.cipher = cipher
         self.problem: str | None = None
-        """Why the last write failed, until one succeeds."""
+        """Why writes are failing, until all that was held up is saved."""
         self.on_jobs: Callable[[int, JobKind], None] = lambda guild_id, kind: None
         """Called after a commit, for each server and kind of job that it added."""
         self._writer = asyncio.Lock()
+        self._stuck = 0
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Session]:
@@ -58,24 +59,36 @@ class Storage:
             except StorageError as error:
                 self.problem = str(error)
                 raise
-        if self.problem:
-            log.info("The database works again.")
-        self.problem = None
+        # On a full disk a small write may fit while a batch still does not.
+        if not self._stuck:
+            self.problem = None
         for guild_id, kind in session.new_jobs:
             self.on_jobs(guild_id, kind)
 
     async def insist(self, work: Callable[[Session], Awaitable[T]]) -> T:
         """Run `work` in a transaction, again and again until the database takes it."""
-        delay, reported = FIRST_RETRY_SECONDS, self.problem
+        with suppress(StorageError):
+            async with self.write() as db:
+                return await work(db)
+        if not self._stuck:
+            log.error("%s Unsaved work is kept, and the bot keeps trying.", self.problem)
+        self._stuck += 1
+        try:
+            result = await self._retry(work)
+        finally:
+            self._stuck -= 1
+        if not self._stuck:
+            self.problem = None
+            log.info("The database works again.")
+        return result
+
+    async def _retry(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        delay = FIRST_RETRY_SECONDS
         while True:
-            try:
+            await asyncio.sleep(delay)
+            with suppress(StorageError):
                 async with self.write() as db:
                     return await work(db)
-            except StorageError as error:
-                if str(error) != reported:
-                    reported = str(error)
-                    log.error("%s Unsaved work is kept, and the bot keeps trying.", error)
-            await asyncio.sleep(delay)
             delay = min(2 * delay, LAST_RETRY_SECONDS)
 
     async def scrub(self) -> bool:

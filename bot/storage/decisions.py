@@ -155,10 +155,13 @@ async def _warn(db: Session, untold: Sequence[Incident], limits: DmConfig, now: 
     await incidents.update(db, told, dm_state=DmState.REPEAT)
     due = [one for one in untold if one.id not in told]
     states = await dms.reserve(db, [(one.guild_id, one.member_id) for one in due], limits, now)
-    for incident, state in zip(due, states, strict=True):
-        await incidents.update(db, [incident.id], dm_state=state)
-        if state is DmState.PENDING:
-            await outbox.enqueue(db, [Job(JobKind.WARN, incident.guild_id, incident.id)], now)
+    outcomes = list(zip(due, states, strict=True))
+    for state in set(states):
+        await incidents.update(
+            db, [one.id for one, own in outcomes if own is state], dm_state=state
+        )
+    granted = (one for one, state in outcomes if state is DmState.PENDING)
+    await outbox.enqueue(db, [Job(JobKind.WARN, one.guild_id, one.id) for one in granted], now)
 
 
 async def _move(

@@ -40,11 +40,11 @@ class Record:
     strikes: int
 
 
-def from_row(cipher: Cipher, row: Row[Any]) -> Incident:
+def from_row(cipher: Cipher, row: "Row[*tuple[Any, ...]]") -> Incident:
     """Decrypt a whole row of `incidents`."""
     columns = row._mapping
     content = json.loads(cipher.decrypt(row.content)) if row.content else {}
-    values = {name: columns[name] for name in _COPIED} | {
+    values: dict[str, Any] = {name: columns[name] for name in _COPIED} | {
         "origin": Origin(row.origin),
         "category": row.category and Category(row.category),
         "action": Action(row.action),
@@ -62,7 +62,7 @@ def from_row(cipher: Cipher, row: Row[Any]) -> Incident:
     )
 
 
-def event_from_row(cipher: Cipher, row: Row[Any]) -> Event:
+def event_from_row(cipher: Cipher, row: "Row[*tuple[Any, ...]]") -> Event:
     """Decrypt a whole row of `events`."""
     note = row.note and cipher.decrypt(row.note)
     return Event(row.incident_id, EventKind(row.kind), row.at, row.actor_id, note)

@@ -70,7 +70,7 @@ async def _open(
 ) -> list[Incident]:
     arriving = Counter(finding.post.guild_id for finding in findings)
     burst_of = {guild: await bursts.join(db, guild, n, now) for guild, n in arriving.items()}
-    rows = [
+    rows: list[dict[str, Any]] = [
         incidents.to_row(db.cipher, finding, now)
         | _measures(finding, settings_of(finding.post.guild_id), warned_messages, now)
         | {"burst_id": burst_of[finding.post.guild_id]}

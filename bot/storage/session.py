@@ -30,7 +30,7 @@ class Session:
 
     async def execute(
         self, statement: Executable, rows: Sequence[Mapping[str, Any]] | None = None
-    ) -> CursorResult[Any]:
+    ) -> "CursorResult[*tuple[Any, ...]]":
         """Run a statement once, or once for each of `rows`."""
         return await self.connection.execute(statement, rows)
 

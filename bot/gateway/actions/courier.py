@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-import aiohttp
 import discord
 from discord.utils import utcnow
 
 from bot.gateway.actions import enforcing, messaging, posting
-from bot.gateway.actions.errand import Errand, is_passing
+from bot.gateway.actions.errand import Errand, NotNowError
+from bot.gateway.faults import REQUEST_FAULTS, describe_fault, is_passing
 from bot.moderation.incidents import DmState, Incident
 from bot.moderation.jobs import Attempt, JobKind
 from bot.storage import Session, StorageError, dms, incidents, outbox
@@ -49,7 +49,6 @@ _FOR_SERVER: dict[JobKind, Callable[[Errand], Awaitable[None]]] = {
     JobKind.NOTICE: posting.notice,
     JobKind.GREET: posting.greet,
 }
-_PASSING_FAULTS = (aiohttp.ClientError, OSError, StorageError)
 
 log = logging.getLogger(__name__)
 
@@ -133,40 +132,44 @@ class Courier:
 
     async def _try(self, attempt: Attempt, incident: Incident | None) -> datetime | None:
         """Do a job; the result is when to try again, if it failed for a passing reason."""
-        job = attempt.job
-        delay = min(FIRST_RETRY_SECONDS * 2 ** min(attempt.number - 1, 20), LAST_RETRY_SECONDS)
         try:
             await self._do(attempt, incident)
-            return None
-        except discord.RateLimited as error:
-            why, delay = "a long rate limit", error.retry_after
-        except discord.HTTPException as error:
-            why = f"status {error.status}, code {error.code}"
-            # A card that must go is worth waiting for, until the bot may see its channel again.
-            if not is_passing(error) and job.kind is not JobKind.DELETE_CARD:
-                log.warning(
-                    "Discord refused a %s job in server %d: %s.", job.kind, job.guild_id, why
-                )
-                return None
-        except _PASSING_FAULTS as error:
-            why = type(error).__name__
+        except NotNowError:
+            return _retry_at(attempt, LAST_RETRY_SECONDS)
+        except (*REQUEST_FAULTS, StorageError) as error:
+            return _after_fault(attempt, error)
         except Exception as error:
-            log_fault(f"A {job.kind} job", error)
-            if incident and job.kind is JobKind.WARN:
+            log_fault(f"A {attempt.job.kind} job", error)
+            if incident and attempt.job.kind is JobKind.WARN:
                 settle = partial(dms.settle, incident=incident, state=DmState.UNKNOWN, now=utcnow())
                 await self._client.storage.insist(settle)
-            return None
-        if utcnow() - attempt.created_at > JOB_LIFETIME:
-            log.warning("Gave up a %s job in server %d: %s.", job.kind, job.guild_id, why)
-            return None
-        log.warning("A %s job failed (%s); trying again in %.0f s.", job.kind, why, delay)
-        return utcnow() + timedelta(seconds=delay)
+        return None
 
     async def _do(self, attempt: Attempt, incident: Incident | None) -> None:
         if (guild := self._guild(attempt.job.guild_id)) is None:
-            raise ConnectionError
+            raise NotNowError
         errand = Errand(self._client, guild, attempt)
         if attempt.job.kind in _FOR_SERVER:
             await _FOR_SERVER[attempt.job.kind](errand)
         elif incident:
             await _FOR_INCIDENT[attempt.job.kind](errand, incident)
+
+
+def _after_fault(attempt: Attempt, error: Exception) -> datetime | None:
+    what = f"A {attempt.job.kind} job in server {attempt.job.guild_id}"
+    if not is_passing(error):
+        log.warning("%s was refused: %s.", what, describe_fault(error))
+        return None
+    if isinstance(error, discord.RateLimited):
+        delay = error.retry_after
+    else:
+        delay = min(FIRST_RETRY_SECONDS * 2 ** min(attempt.number - 1, 20), LAST_RETRY_SECONDS)
+    log.warning("%s failed (%s); trying again in %.0f s.", what, describe_fault(error), delay)
+    return _retry_at(attempt, delay)
+
+
+def _retry_at(attempt: Attempt, seconds: float) -> datetime | None:
+    if utcnow() - attempt.created_at > JOB_LIFETIME:
+        log.warning("Gave up a %s job in server %d.", attempt.job.kind, attempt.job.guild_id)
+        return None
+    return utcnow() + timedelta(seconds=seconds)

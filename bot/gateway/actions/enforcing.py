@@ -7,7 +7,8 @@ import discord
 from discord.utils import utcnow
 
 from bot.gateway.access import find_member, may_delete_in, timeout_problem
-from bot.gateway.actions.errand import Errand, is_passing
+from bot.gateway.actions.errand import Errand
+from bot.gateway.faults import is_passing
 from bot.gateway.quoting import escape, mask
 from bot.moderation.incidents import CLEARED, EventKind, Fate, Incident
 from bot.moderation.posts import Origin

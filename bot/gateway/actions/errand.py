@@ -18,9 +18,8 @@ NONCE_WINDOW = timedelta(minutes=2)
 """Discord drops a repeated nonce for "a few minutes"; this stays well inside them."""
 
 
-def is_passing(error: discord.HTTPException) -> bool:
-    """Whether the same request may succeed later."""
-    return error.status == 429 or error.status >= 500
+class NotNowError(Exception):
+    """The job must wait until the bot can see its server or channel again."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,8 @@ import discord
 from discord.utils import utcnow
 
 from bot.gateway.access import may_delete_in
-from bot.gateway.actions.errand import Errand, is_passing
+from bot.gateway.actions.errand import Errand
+from bot.gateway.faults import is_passing
 from bot.gateway.warning import outcome_text, warning_embed
 from bot.gateway.warning_buttons import warning_view
 from bot.moderation.dm_budget import WARNING_LIFETIME, pause_for

@@ -9,7 +9,7 @@ import discord
 from discord.utils import utcnow
 
 from bot.gateway.access import review_channel_problem
-from bot.gateway.actions.errand import Errand
+from bot.gateway.actions.errand import Errand, NotNowError
 from bot.gateway.cards import card_for
 from bot.gateway.review.burst_buttons import burst_view
 from bot.gateway.review.embeds import burst_embed
@@ -72,9 +72,13 @@ async def burst_card(errand: Errand) -> None:
 
 
 async def delete_card(errand: Errand) -> None:
-    """Delete a card whose text must go."""
+    """Delete a card whose text must go, waiting if the bot is shut out of its channel."""
+    if (channel := errand.guild.get_channel(errand.details["channel_id"])) is None:
+        return
+    if not channel.permissions_for(errand.guild.me).view_channel:
+        raise NotNowError
     with suppress(discord.NotFound):
-        await errand.message(errand.details["channel_id"], errand.details["message_id"]).delete()
+        await errand.message(channel.id, errand.details["message_id"]).delete()
 
 
 async def notice(errand: Errand) -> None:
@@ -95,11 +99,14 @@ async def _edit(
     errand: Errand, channel_id: int | None, message_id: int | None, **message: Any
 ) -> bool:
     """Edit a card, and say whether there was one."""
-    if channel_id and message_id and errand.guild.get_channel(channel_id):
-        with suppress(discord.NotFound):
-            await errand.message(channel_id, message_id).edit(**message)
-            return True
-    return False
+    channel = errand.guild.get_channel(channel_id or 0)
+    if not (channel and message_id and channel.permissions_for(errand.guild.me).view_channel):
+        return False
+    try:
+        await errand.message(channel.id, message_id).edit(**message)
+    except discord.NotFound:
+        return False
+    return True
 
 
 async def _post(errand: Errand, **message: Any) -> discord.Message | None:

@@ -6,7 +6,16 @@ import discord
 from discord.utils import format_dt
 
 from bot.gateway.quoting import escape, length, quote
-from bot.moderation.incidents import ERASED_ID, WAITING, Event, EventKind, Fate, Incident, Status
+from bot.moderation.incidents import (
+    ERASED_ID,
+    WAITING,
+    DmState,
+    Event,
+    EventKind,
+    Fate,
+    Incident,
+    Status,
+)
 from bot.moderation.posts import Origin
 from bot.moderation.settings import GuildSettings
 from bot.moderation.verdicts import upholding_warns
@@ -28,7 +37,7 @@ _ORIGINS = {
     Origin.POLL: "In a poll",
     Origin.ATTACHMENT: "In an attachment's description",
     Origin.EMBED: "In an embed",
-    Origin.TITLE: "A thread's title",
+    Origin.TITLE: "A thread's title, which someone else may have changed",
 }
 _FATES = {
     Fate.EDITED: "Since edited clean",
@@ -124,11 +133,11 @@ def _member(incident: Incident, record: Record) -> str:
     if incident.webhook:
         return f"Webhook: {name}" if name else "A webhook"
     earlier = f"{record.earlier}{'+' if record.earlier == EARLIER_CAP else ''}"
-    past = (
-        f"{earlier} earlier, {record.upheld} upheld" if record.earlier else "No earlier incidents"
-    )
+    past = f"{earlier} earlier, {record.upheld} upheld" if record.earlier else "First incident"
     strikes = f"\nActive strikes: {record.strikes}" if record.strikes else ""
-    return f"<@{incident.member_id}> {name}\n{past}{strikes}"
+    # A phone shows a mention as a bare number until it has loaded that member.
+    known_as = f" ({name})" if name else ""
+    return f"<@{incident.member_id}>{known_as}\n{past}{strikes}"
 
 
 def _where(incident: Incident) -> str:
@@ -143,7 +152,8 @@ def _where(incident: Incident) -> str:
 def _warning(incident: Incident, settings: GuildSettings) -> str:
     if incident.observed:
         return "Not sent: observe only"
-    if incident.status in WAITING and upholding_warns(incident, settings):
+    held_back = incident.status in WAITING and incident.dm_state is DmState.NONE
+    if held_back and upholding_warns(incident, settings):
         return "Not sent; upholding sends it"
     return incident.dm_state.description
 

@@ -18,8 +18,8 @@ async def test_a_forward_is_reviewed_and_never_warned_about(server):
     incident = await server.incident()
     assert (incident.origin, incident.action) == (Origin.FORWARD, Action.REVIEW)
     assert "Forwarded" in shown(server.cards()[0])
-    await server.mod.click(server.cards()[0], label="Uphold")
     assert server.dms() == []
+    assert len(server.chat()) == 1
 
 
 async def test_webhooks_are_logged_with_no_dm_and_bots_are_ignored(server):
@@ -73,3 +73,13 @@ async def test_a_rename_accuses_nobody_and_threads_inherit_overrides(server):
 
     incident = await server.incident()
     assert (incident.channel_id, incident.action) == (renamed.id, Action.REVIEW)
+
+
+async def test_starting_a_thread_from_an_insult_is_not_the_starters_offence(server):
+    message = await server.say(INSULT)
+    server.env.backend.create_thread(
+        server.general.id, INSULT, server.bob.id, message_id=message.id
+    )
+    await server.env.settle()
+
+    assert (await server.incident()).member_id == server.alice.id
