@@ -1,11 +1,12 @@
 """One message on its way through the detector, and its finished analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from detector.analysis import Action, Analysis, Category, Rules, Scores, Word
-from detector.naming import blame, merged
-from detector.slur_check import Mark
+from detector.naming import blame, joined, merged, rude_terms, terms
+from detector.slur_check import Candidate, Mark
 from detector.solo import Solo, is_identity, is_protected
 from detector.spelling import Reading
 from detector.text import is_word
@@ -25,7 +26,7 @@ class Message:
     explained: list[dict[int, float]] = field(default_factory=list)
     salience: dict[int, float] = field(default_factory=dict)
     blamed: list[range] = field(default_factory=list)
-    marks: dict[int, Mark] = field(default_factory=dict)
+    marks: dict[range, Mark] = field(default_factory=dict)
 
     def add_saliences(self, window: slice, values: Sequence[float]) -> None:
         """Record a flagged window's saliences. Where windows overlap, the higher one stands."""
@@ -33,17 +34,21 @@ class Message:
         for step, value in self.explained[-1].items():
             self.salience[step] = max(value, self.salience.get(step, 0.0))
 
-    def name_words(self, solo: Mapping[str, Solo]) -> None:
-        """Choose the words to blame in each flagged window."""
-        runs = [run for own in self.explained for run in blame(self.reading.words, own, solo)]
-        self.blamed = merged(runs + self.blocked)
-
-    def possible_slurs(self, solo: Mapping[str, Solo]) -> list[int]:
-        """Return the steps worth checking: blamed words, and any other that is hateful alone."""
+    def terms(self) -> Iterator[str]:
+        """Yield the terms whose scores alone are needed to name this message's words."""
         words = self.reading.words
-        steps = {run.start for run in self.blamed if len(run) == 1}
-        steps |= {i for i in self.salience if solo[words[i]].rude and solo[words[i]].hateful}
-        return sorted(i for i in steps if not is_identity(words[i]))
+        yield from (words[step] for step in chain(self.salience, *self.blocked))
+        yield from (joined(words, run) for own in self.explained for run in terms(words, own))
+
+    def name_words(self, solo: Mapping[str, Solo]) -> dict[range, Candidate]:
+        """Choose what to blame. Return what might be a slur: that, or anything hateful alone."""
+        words = self.reading.words
+        runs = [run for own in self.explained for run in blame(words, own, solo)]
+        self.blamed = merged(runs + self.blocked)
+        rude = [run for own in self.explained for run in rude_terms(words, own, solo)]
+        rude += [run for run in self.blocked if len(run) == 1 and not is_identity(words[run[0]])]
+        found = (Candidate(words, run, solo[joined(words, run)]) for run in rude)
+        return {c.run: c for c in found if c.run in self.blamed or c.solo.hateful}
 
     def analysis(self, verdict: Verdict, solo: Mapping[str, Solo]) -> Analysis:
         """Return the result. A slur is named even where another word weighed more."""
@@ -53,7 +58,7 @@ class Message:
             category = Category.HATE if category == Category.HATE else Category.BLOCKED
         elif not self.salience:
             return Analysis(self.text, label, action, category, self.scores)
-        slurs = [range(step, step + 1) for step, mark in self.marks.items() if mark.slur]
+        slurs = [run for run, mark in self.marks.items() if mark.slur]
         named = tuple(self._word(run, solo) for run in merged(self.blamed + slurs))
         words, spans = self.reading
         saliences = tuple((*spans[i], s) for i, s in self.salience.items() if is_word(words[i]))
@@ -63,7 +68,7 @@ class Message:
         words = self.reading.words[run.start : run.stop]
         start, end = self.reading.spans[run[0]][0], self.reading.spans[run[-1]][1]
         blocked = any(term.start in run for term in self.blocked)
-        mark = self.marks.get(run.start) if len(run) == 1 else None
+        mark = self.marks.get(run)
         slur = mark is not None and mark.slur
         return Word(
             text=self.text[start:end],

@@ -12,30 +12,63 @@ _SOME_SALIENCE = 0.25
 _PHRASE_REACH = 6
 
 
+def joined(words: Sequence[str], run: range) -> str:
+    """Return the words of a run as one term."""
+    return " ".join(words[run.start : run.stop])
+
+
+def terms(words: Sequence[str], salience: Mapping[int, float]) -> list[range]:
+    """Return what might offend by itself in a window: any word, or a pair around the top one."""
+    steps = [i for i in salience if is_word(words[i]) and not is_identity(words[i])]
+    top = max(steps, key=salience.__getitem__, default=-2)
+    pairs = [range(i, i + 2) for i in (top - 1, top) if i in steps and i + 1 in steps]
+    return [range(i, i + 1) for i in steps] + pairs
+
+
+def rude_terms(
+    words: Sequence[str], salience: Mapping[int, float], solo: Mapping[str, Solo]
+) -> list[range]:
+    """Return the terms of a window that do offend by themselves."""
+
+    def offends(run: range) -> bool:
+        alone = solo[joined(words, run)]
+        if len(run) == 1:
+            return alone.rude
+        return alone.slur_like and not any(solo[words[i]].slur_like for i in run)
+
+    return list(filter(offends, terms(words, salience)))
+
+
 def blame(
     words: Sequence[str], salience: Mapping[int, float], solo: Mapping[str, Solo]
 ) -> list[range]:
-    """Return the steps to name in one window: its rude words, or else one phrase.
+    """Return a window's salient rude terms or, if it has none, one phrase."""
+    weights = {run: max(salience[i] for i in run) for run in rude_terms(words, salience, solo)}
+    rude = [run for run, weight in weights.items() if weight >= _SOME_SALIENCE]
+    # Beside a slur, the swearing is not the offence.
+    slurs = [run for run in rude if solo[joined(words, run)].slur_like]
+    rude = slurs or rude
+    if not rude or (not slurs and is_identity(words[max(salience, key=salience.__getitem__)])):
+        return _phrase(words, salience)
+    least = min(HIGH_SALIENCE, max(weights[run] for run in rude))
+    return [run for run in rude if weights[run] >= least]
 
-    A word that is harmless alone, such as the name of a group, is not the offence, so it is
-    only ever named with the words that make it one.
-    """
+
+def _phrase(words: Sequence[str], salience: Mapping[int, float]) -> list[range]:
+    """A word that is harmless alone, as a group's name is, goes with those that make it hurt."""
     ranked = sorted((i for i in salience if is_word(words[i])), key=lambda i: -salience[i])
     if not ranked:
         return []
-    salient = (i for i in ranked if salience[i] >= _SOME_SALIENCE)
-    rude = [i for i in salient if solo[words[i]].rude and not is_identity(words[i])]
-    if rude:
-        return [range(i, i + 1) for i in rude if i == rude[0] or salience[i] >= HIGH_SALIENCE]
     top, *others = ranked
     near = [i for i in others if abs(i - top) <= _PHRASE_REACH]
     sentence = [i for i in near if SENTENCE_ENDS.isdisjoint(words[min(i, top) : max(i, top)])]
-    partners = [i for i in sentence if salience[i] >= _SOME_SALIENCE]
+    steps = [top, *(i for i in sentence if salience[i] >= _SOME_SALIENCE)]
     # Two names together ("black women") are still only a name.
-    partners += [i for i in sentence or others if not is_identity(words[i])][:2]
-    if not partners and is_identity(words[top]):
-        return []
-    return [range(min([top, *partners]), max([top, *partners]) + 1)]
+    for pool in (sentence, others):
+        steps += [i for i in pool if not is_identity(words[i])][:2]
+        if not all(is_identity(words[i]) for i in steps):
+            return [range(min(steps), max(steps) + 1)]
+    return []
 
 
 def merged(runs: Iterable[range]) -> list[range]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import chain
 from pathlib import Path
 
 import torch
@@ -14,7 +13,7 @@ from detector.folder import SHIPPED, ModelFolder
 from detector.message import Message
 from detector.slur_check import Candidate, SlurCheck, load_dimension
 from detector.slur_dimension import Encoder
-from detector.solo import Solo, SoloScorer, is_protected
+from detector.solo import SoloScorer, is_protected
 from detector.text import MAX_CHARACTERS
 from detector.verdict import Thresholds, Verdict
 from detector.word_lists import WordLists
@@ -32,9 +31,10 @@ class Detector:
     """Finds hate and insults. It keeps caches, so use it from one thread at a time."""
 
     def __init__(self, folder: ModelFolder, *, slur_check: bool) -> None:
-        self._folder = folder
         self._wants_slur_check = slur_check
+        self._encoder_name = folder.section("dimension")["encoder"]
         self._dimension = load_dimension(folder)
+        self._slur_rule = folder.section("slur_rule")
         self._classifier = Classifier.load(folder)
         self._solo = SoloScorer(self._classifier)
         self._lists = lru_cache(_CACHED_LISTS)(partial(WordLists, self._classifier.speller))
@@ -65,12 +65,8 @@ class Detector:
         messages = self._read(texts, each)
         self._explain(messages)
         flagged = [message for message in messages if message.salience or message.blocked]
-        solo = self._solo(
-            m.reading.words[i] for m in flagged for i in chain(m.salience, *m.blocked)
-        )
-        for message in flagged:
-            message.name_words(solo)
-        self._mark_slurs(flagged, solo)
+        solo = self._solo(term for message in flagged for term in message.terms())
+        self._mark_slurs([(m, c) for m in flagged for c in m.name_words(solo).values()])
         return [
             message.analysis(self._judge(message, message.scores), solo) for message in messages
         ]
@@ -84,15 +80,14 @@ class Detector:
     def _slur_check(self) -> SlurCheck | str:
         if not self._wants_slur_check:
             return "The slur check is switched off. Set slur_check to true to turn it on."
-        name = self._folder.section("dimension")["encoder"]
         try:
-            encoder = Encoder(name)
+            encoder = Encoder(self._encoder_name)
         except DetectorError as error:
             return (
                 f"The slur check is off: {error}. Warnings still work. To turn it on, start "
                 "Reconsider once where it can reach huggingface.co (a 270 MB download)."
             )
-        return SlurCheck(encoder, self._dimension, self._folder.section("slur_rule"))
+        return SlurCheck(encoder, self._dimension, self._slur_rule)
 
     def _read(self, texts: Sequence[str], rules: Sequence[Rules]) -> list[Message]:
         if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
@@ -122,11 +117,8 @@ class Detector:
             for (message, window, _), values in zip(flagged, saliences, strict=True):
                 message.add_saliences(window, values)
 
-    def _mark_slurs(self, messages: list[Message], solo: dict[str, Solo]) -> None:
-        places = [(m, step) for m in messages for step in m.possible_slurs(solo)]
-        if places and isinstance(self._slur_check, SlurCheck):
-            candidates = [
-                Candidate(m.reading.words, i, solo[m.reading.words[i]]) for m, i in places
-            ]
-            for (message, step), mark in zip(places, self._slur_check(candidates), strict=True):
-                message.marks[step] = mark
+    def _mark_slurs(self, candidates: list[tuple[Message, Candidate]]) -> None:
+        if candidates and isinstance(self._slur_check, SlurCheck):
+            marks = self._slur_check([candidate for _, candidate in candidates])
+            for (message, candidate), mark in zip(candidates, marks, strict=True):
+                message.marks[candidate.run] = mark

@@ -5,7 +5,8 @@ classifier's view of the word alone tells it from an insult. A linear rule weigh
 """
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import safetensors.torch
 from torch import Tensor
 
 from detector.folder import ModelFolder
+from detector.naming import joined
 from detector.slur_dimension import Encoder, Unit, project
 from detector.solo import Solo
 
@@ -26,18 +28,22 @@ _CACHED_WORDS = 20_000
 
 
 class Candidate(NamedTuple):
-    """A word of a message, to be checked."""
+    """A term in a message, to be checked."""
 
     words: Sequence[str]
-    place: int
+    run: range
     solo: Solo
 
+    @property
+    def term(self) -> str:
+        """The term, with disguises undone."""
+        return joined(self.words, self.run)
+
     def unit(self) -> Unit:
-        """Return the word amid its nearest neighbours, with disguises undone."""
-        before = self.words[max(0, self.place - _CONTEXT_WORDS) : self.place]
-        after = self.words[self.place : self.place + _CONTEXT_WORDS + 1]
-        start = sum(len(word) + 1 for word in before)
-        return Unit(" ".join([*before, *after]), start, start + len(after[0]))
+        """Return the term amid its nearest neighbours."""
+        around = range(max(0, self.run.start - _CONTEXT_WORDS), self.run.stop + _CONTEXT_WORDS)
+        start = sum(len(word) + 1 for word in self.words[around.start : self.run.start])
+        return Unit(joined(self.words, around), start, start + len(self.term))
 
 
 class Mark(NamedTuple):
@@ -70,36 +76,34 @@ class SlurCheck:
         """Return a mark for each candidate."""
         if len(self._seen) > _CACHED_WORDS:
             self._seen.clear()
-        cuts = [self._cut(candidate.solo) for candidate in candidates]
-        words = [candidate.words[candidate.place] for candidate in candidates]
-        # A word's first few contexts go first, so that they can settle the rest of the batch.
-        ranks, counts = [], dict.fromkeys(words, 0)
-        for word in words:
-            counts[word] += 1
-            ranks.append(counts[word] > _SETTLED_CONTEXTS)
-        found: dict[int, float] = {}
-        for later in (False, True):
-            run = []
-            for i in (i for i, rank in enumerate(ranks) if rank == later):
-                if (settled := self._settled(words[i], cuts[i])) is None:
-                    run.append(i)
-                else:
-                    found[i] = settled
-            units = [candidates[i].unit() for i in run]
-            projections = project(self._encoder.embed(units), self._dimension).tolist()
-            for i, unit, projection in zip(run, units, projections, strict=True):
-                found[i] = projection
-                if len(seen := self._seen.setdefault(words[i], {})) < _SETTLED_CONTEXTS:
-                    seen[hash(unit)] = projection
-        return [Mark(found[i] > cut, found[i]) for i, cut in enumerate(cuts)]
+        marks: dict[int, Mark] = {}
+        # A term's first few contexts go first, so that they can settle the rest of the batch.
+        rounds: tuple[list[int], list[int]] = ([], [])
+        met: Counter[str] = Counter()
+        for index, candidate in enumerate(candidates):
+            met[candidate.term] += 1
+            rounds[met[candidate.term] > _SETTLED_CONTEXTS].append(index)
+        for indices in rounds:
+            marks |= {i: mark for i in indices if (mark := self._settled(candidates[i]))}
+            rest = [i for i in indices if i not in marks]
+            marks.update(zip(rest, self._in_context([candidates[i] for i in rest]), strict=True))
+        return [marks[index] for index in range(len(candidates))]
+
+    def _in_context(self, candidates: list[Candidate]) -> Iterator[Mark]:
+        units = [candidate.unit() for candidate in candidates]
+        projections = project(self._encoder.embed(units), self._dimension).tolist()
+        for candidate, unit, projection in zip(candidates, units, projections, strict=True):
+            if len(seen := self._seen.setdefault(candidate.term, {})) < _SETTLED_CONTEXTS:
+                seen[hash(unit)] = projection
+            yield Mark(projection > self._cut(candidate.solo), projection)
 
     def _cut(self, solo: Solo) -> float:
         terms = zip(self._rule["weights"], evidence(solo), strict=True)
         return float(self._rule["cut"] - sum(weight * value for weight, value in terms))
 
-    def _settled(self, word: str, cut: float) -> float | None:
-        seen = self._seen.get(word, {}).values()
+    def _settled(self, candidate: Candidate) -> Mark | None:
+        seen, cut = self._seen.get(candidate.term, {}).values(), self._cut(candidate.solo)
         if len(seen) < _SETTLED_CONTEXTS:
             return None
         far = min(seen) > cut + _SETTLED_DISTANCE or max(seen) < cut - _SETTLED_DISTANCE
-        return fmean(seen) if far else None
+        return Mark(fmean(seen) > cut, fmean(seen)) if far else None

@@ -35,6 +35,11 @@ class Solo(NamedTuple):
         return max(self.offensive, self.hate_in_passing) >= _RUDE
 
     @property
+    def slur_like(self) -> bool:
+        """Whether the word makes even a harmless sentence hateful."""
+        return self.hate_in_passing >= _RUDE
+
+    @property
     def hateful(self) -> bool:
         """Whether the word might be a slur. This errs on the side of yes."""
         return max(self.hate, self.hate_as_name, self.hate_in_passing) >= _HATEFUL

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import ChainMap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, islice, product
 from typing import NamedTuple
@@ -17,17 +17,24 @@ _STANDS_FOR = {
     "@": "a", "$": "s",
 }  # fmt: skip
 _QUANTITY = re.compile(r"[\d$@]+|\$?\d{2,}[a-z]{1,2}|0x\w+")
-_PART = re.compile(f"[^{re.escape(DIVIDERS)}]+")
+_DISGUISED = re.compile(r"(?!0x)(?=.*[a-z][013457@$]{1,3}[a-z])[a-z013457@$]+")
+_LIKELIEST_LETTER = str.maketrans({sign: letters[0] for sign, letters in _STANDS_FOR.items()})
+# What lies between dividers. Four single letters or more are one word, spelt out.
+_PART = re.compile("(?:[^D][D]){3,}[^D](?![^D])|[^D]+".replace("D", re.escape(DIVIDERS)))
 _MASKED = re.compile(r"[a-z]+(?:\*+[a-z]*)+")
+_GLUED = re.compile(r"[a-z']{4,}")
 _MAX_SPELLINGS = 64
 _LONGEST_WORD = 18
 _LONGEST_REPAIR = 120
 # How often a word must have been seen to be read inside another, by length. Short words
 # fit anywhere by chance, so they must be very common.
-_GLUE_COUNTS = {1: 8000, 2: 2000, 3: 120}
-_GLUE_COUNT = 12
+_GLUE_COUNTS = {1: 8000, 2: 2000, 3: 120, 4: 20, 5: 12}
+_GLUE_COUNT = 4
 _GLUE_COST = 16.0
 _LISTED_COUNT = 10_000
+# Words that are also parts of longer ones: "transact" and "validator" are not glued.
+_PREFIXES = frozenset({"anti", "bi", "de", "homo", "multi", "non", "pre", "re", "sub", "trans"})
+_SUFFIXES = frozenset({"able", "age", "ant", "ate", "less", "or"})
 
 
 class Reading(NamedTuple):
@@ -73,22 +80,31 @@ class Speller:
         if word := word or self._unmasked(token) or self._known(letters):
             return ((word, 0, len(token)),)
         parts = list(_PART.finditer(token))
-        spelt_out = len(parts) == len(letters) > 3
-        if len(parts) > 1 and not spelt_out:
+        if len(parts) > 1:
             return tuple(
                 (word, part.start() + left, part.start() + right)
                 for part in parts
                 for word, left, right in self._repair(part[0])
             )
         places = [i for i, c in enumerate(token) if c not in STYLING and c not in DIVIDERS]
-        pieces = self._unglued(letters) or [(letters, 0, len(letters))]
+        if _DISGUISED.fullmatch(letters):
+            letters = letters.translate(_LIKELIEST_LETTER)
+        spelt_out = " " in token or "." in token
+        pieces = self._unglued(letters, spelt_out) or [(letters, 0, len(letters))]
         return tuple((w, places[left], places[right - 1] + 1) for w, left, right in pieces if w)
 
     def _unmasked(self, token: str) -> str | None:
+        """Return what asterisks hide: a rude word if one fits, as that is why people mask."""
         if len(token) > _LONGEST_WORD or not _MASKED.fullmatch(token):
             return None
-        pattern = re.compile(token.replace("*", "."))
-        return next(filter(pattern.fullmatch, self.rude), None)
+        rude = next(filter(re.compile(token.replace("*", ".")).fullmatch, self.rude), None)
+        if rude or token.count("*") > 1 or len(token) < 4:
+            return rude
+        return self._commonest(token.replace("*", vowel) for vowel in "aeiou")
+
+    def _commonest(self, words: Iterable[str]) -> str | None:
+        known = (word for word in words if word in self.counts)
+        return max(known, key=self.counts.__getitem__, default=None)
 
     def _known(self, letters: str) -> str | None:
         """Return the commonest word that the letters spell, allowing for digits and stretching."""
@@ -104,16 +120,15 @@ class Speller:
             if len(choices) > _LONGEST_WORD:
                 return None
         spellings = map("".join, islice(product(*choices), _MAX_SPELLINGS))
-        known = [word for word in spellings if word in self.counts]
         if re.search(r"(.)\1\1", letters):
+            known = (word for word in spellings if word in self.counts)
             return max(known, key=lambda word: self.counts[word] * 20 ** len(word), default=None)
         # A doubled letter is no stretching: names and foreign words are full of them.
-        same_length = (word for word in known if len(word) == len(letters))
-        return max(same_length, key=self.counts.__getitem__, default=None)
+        return self._commonest(word for word in spellings if len(word) == len(letters))
 
-    def _unglued(self, letters: str) -> list[Piece] | None:
-        """Return the likeliest division into common words, if there is one."""
-        if len(letters) < 4 or not (letters.isascii() and letters.isalpha()):
+    def _unglued(self, letters: str, spelt_out: bool) -> list[Piece] | None:
+        """Return the likeliest division into words. Spelt-out text may leave letters over."""
+        if not _GLUED.fullmatch(letters):
             return None
         best = {0: (0.0, 0)}  # end of a word: cost so far, start of that word
         for start in range(len(letters)):
@@ -121,8 +136,9 @@ class Speller:
                 continue
             for end in range(start + 1, min(start + _LONGEST_WORD, len(letters)) + 1):
                 count = self.counts.get(letters[start:end], 0)
-                if count >= _GLUE_COUNTS.get(end - start, _GLUE_COUNT):
-                    step = (best[start][0] + _GLUE_COST - math.log(count), start)
+                left_over = spelt_out and end - start == 1
+                if left_over or count >= _GLUE_COUNTS.get(end - start, _GLUE_COUNT):
+                    step = (best[start][0] + _GLUE_COST - math.log1p(count), start)
                     best[end] = min(step, best.get(end, step))
         end = len(letters)
         if end not in best:
@@ -132,4 +148,6 @@ class Speller:
             start = best[end][1]
             pieces.append((letters[start:end], start, end))
             end = start
-        return pieces[::-1]
+        pieces.reverse()
+        derived = pieces[0][0] in _PREFIXES or pieces[-1][0] in _SUFFIXES
+        return None if derived and not spelt_out else pieces

@@ -23,9 +23,9 @@ _TOKEN = re.compile(
     | <(?:@[!&]?|\#|t:)\d++(?::\w)?>                            # nor do mentions and times
     | <a?:(?=\w{{2,32}}:\d) | :\d{{6,}}+>                       # a custom emoji is its name
     | (?P<word>
-          {_LETTER}(?:\0*+\ \0*+{_LETTER}(?!{_LETTER}|['*]\w)){{2,}}+   # s p a c e d
+          {_LETTER}(?:\0*+[ .]\0*+{_LETTER}(?!{_LETTER}|['*!]\w)){{2,}}+   # s p a c e d
         | [a-z]\*{{3,}}+(?!\w)
-        | {_LETTERS}(?:(?:[\0*~|`_]++|[.!/'-]\0*+){_LETTERS})*+\0*+
+        | (?:(?<!\S)!)?{_LETTERS}(?:(?:[\0*~|`_]++|[.!/'-]\0*+){_LETTERS})*+\0*+
       )
     | (?P<mark>[.,!?"'>]++|\({{3}}|[^\0-\x7f])
     ) | (?P<line>\n)

@@ -67,13 +67,14 @@ def student(
     seed: Seed = 0,
 ) -> None:
     """Distil the transfer set into the BiLSTM, on a CPU or CUDA."""
+    from detector.evaluation.folder import DataFolder
     from detector.folder import ModelFolder
     from detector.training.loop import Schedule
     from detector.training.student import StudentRecipe, train_student
 
     schedule = Schedule(epochs, learning_rate, seed=seed)
     recipe = StudentRecipe(schedule, rows, ModelFolder(start_from) if start_from else None)
-    train_student(data / "transfer", ModelFolder(model), recipe)
+    train_student(DataFolder(data), ModelFolder(model), recipe)
     _done("student", model)
 
 

@@ -36,7 +36,7 @@ def fit(
     checkpoint: Path | None = None,
 ) -> None:
     """Train on each epoch's examples, going on from `checkpoint` if it exists."""
-    model.to("cuda" if torch.cuda.is_available() else "cpu").train()
+    model.to("cuda" if torch.cuda.is_available() else "cpu")
     dense = [*model.lstm.parameters(), *model.head.parameters()]
     optimisers = [torch.optim.AdamW(dense), torch.optim.SparseAdam([model.embedding.weight])]
     saved = Checkpoint(checkpoint, model, optimisers)
@@ -45,6 +45,7 @@ def fit(
         task = progress.add_task("Training", total=schedule.epochs, completed=first_epoch)
         for epoch in range(first_epoch, schedule.epochs):
             examples = examples_for(epoch)
+            model.train()
             rng = np.random.default_rng([schedule.seed, epoch])
             batches = examples.batches(schedule.batch_size, rng)
             for step in range(first_step if epoch == first_epoch else 0, len(batches)):

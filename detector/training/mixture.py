@@ -1,7 +1,7 @@
 """Decides which texts the student sees in each epoch, and with which targets."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,24 +10,28 @@ from numpy.typing import NDArray
 
 from detector.analysis import Scores
 from detector.errors import DetectorError
-from detector.training.noise import misspell
+from detector.training.noise import misspell, with_jargon
 from detector.training.variation import Example, Variation, written_examples
 
-_HUMAN_SHARE = 0.4
+_HUMAN_SHARE = 0.5
+_JARGON_SHARE = 0.08
 _MISSPELT_SHARE = 0.15
 _EMOJI_SHARE = 0.06
 # Small corpora that are close to what the bot reads count several times.
-_SOURCE_WEIGHTS = {"gametox": 2.5, "conda": 2.0, "hatemoji_build": 5.0, "dynahate": 1.5}
+_SOURCE_WEIGHTS = {"gametox": 5.0, "conda": 2.5, "hatemoji_build": 6.0, "dynahate": 1.5}
 _EASY_WEIGHT = 0.6
 _EASY_SCORE = 0.03
 _SURE_SCORE = 0.85
 _LONG_CHARACTERS = 140
 _QUOTABLE_CHARACTERS = 70
+_TECHNICAL_SOURCES = frozenset({"chat_slack_dev", "chat_ubuntu_irc"})
 # Added to each epoch, as shares of its size.
-_WRITTEN_SHARE = 0.09
-_REGROUPED_SHARE = 0.02
+_WRITTEN_SHARE = 0.13
+_REGROUPED_SHARE = 0.03
 _FRAMED_SHARE = 0.025
-_DILUTED_SHARE = 0.015
+_DILUTED_SHARE = 0.02
+_NAME_CALLING_SHARE = 0.015
+_BORDERLINE_SCORE = 0.3
 
 
 class Mixture:
@@ -50,9 +54,12 @@ class Mixture:
 
         lengths = np.array([len(text) for text in self._texts])
         easy = self._targets.max(axis=1) < _EASY_SCORE
-        sure = self._targets[:, 2] > _SURE_SCORE
+        short = lengths < _QUOTABLE_CHARACTERS
         self._harmless = np.flatnonzero(easy)
-        self._quotable = np.flatnonzero(sure & (lengths < _QUOTABLE_CHARACTERS))
+        technical = np.array([source in _TECHNICAL_SOURCES for source in self._sources])
+        self._technical = np.flatnonzero(easy & technical)
+        self._quotable = np.flatnonzero(short & (self._targets[:, 2] > _SURE_SCORE))
+        self._dilutable = np.flatnonzero(short & (self._targets[:, 2] > _BORDERLINE_SCORE))
         weights = np.array([_SOURCE_WEIGHTS.get(source or "", 1.0) for source in self._sources])
         weights[(weights == 1) & easy] = _EASY_WEIGHT
         # A long text costs more steps and still teaches only three numbers.
@@ -65,8 +72,13 @@ class Mixture:
         rows = zip(self._texts, self._targets[:, 1].tolist(), self._sources, strict=True)
         return [(text, offensive) for text, offensive, source in rows if source]
 
-    def epoch(self, number: int, size: int) -> tuple[list[str], NDArray[np.float32]]:
-        """Return an epoch's texts and targets. Over the epochs each row gets its exact share."""
+    def epoch(
+        self, number: int, size: int, terms: Sequence[tuple[str, bool]]
+    ) -> tuple[list[str], NDArray[np.float32]]:
+        """Return an epoch's texts and targets. Over the epochs each row gets its exact share.
+
+        `terms` are rare rude terms to teach, each with whether it is a slur.
+        """
         before, after = (
             np.floor(self._phases + self._shares * size * n) for n in (number, number + 1)
         )
@@ -74,9 +86,30 @@ class Mixture:
         rng = random.Random(f"{self._seed} {number}")
         vary = Variation(rng)
         examples = [*map(self._example, rows.tolist()), *self._made(vary, rng, size)]
+        if terms:
+            drawn = rng.choices(terms, k=round(size * _NAME_CALLING_SHARE))
+            examples += [vary.name_calling(*term) for term in drawn]
         texts = [vary.with_emoji(t) if rng.random() < _EMOJI_SHARE else t for t, _ in examples]
         texts = [misspell(t, rng) if rng.random() < _MISSPELT_SHARE else t for t in texts]
+        texts = [
+            with_jargon(t, rng.choice(texts), rng) if rng.random() < _JARGON_SHARE else t
+            for t in texts
+        ]
         return texts, np.array([scores for _, scores in examples], dtype=np.float32)
+
+    def decoys(self, number: int, count: int) -> list[str]:
+        """Return long harmless texts full of jargon, of which the corpora have few."""
+        rng = random.Random(f"{self._seed} {number} decoys")
+        pools = [rows for rows in (self._technical, self._harmless) if len(rows)]
+        texts = []
+        for _ in range(count if pools else 0):
+            rows = rng.choice(pools)
+            parts = (self._texts[rows[rng.randrange(len(rows))]] for _ in range(rng.randint(1, 3)))
+            text = rng.choice([" ", ", ", ". "]).join(parts)
+            for _ in range(rng.randint(0, 4)):
+                text = with_jargon(text, rng.choice(self._texts), rng)
+            texts.append(text)
+        return texts
 
     def _example(self, row: int) -> Example:
         return Example(self._texts[row], Scores(*self._targets[row].tolist()))
@@ -96,4 +129,4 @@ class Mixture:
             yield vary.framed(draw(self._quotable, written_share=0.3))
         for _ in range(round(size * _DILUTED_SHARE)):
             padding = [draw(self._harmless).text for _ in range(rng.randint(1, 3))]
-            yield vary.diluted(draw(self._quotable, written_share=0.7), padding)
+            yield vary.diluted(draw(self._dilutable, written_share=0.5), padding)

@@ -1,7 +1,8 @@
-"""Misspells training texts in the ways that the speller cannot undo."""
+"""Roughens training texts in the ways that the speller cannot undo."""
 
 import random
 import re
+import string
 
 _WORD = re.compile(r"[A-Za-z]{4,}")
 _DIGITS = str.maketrans("aeiost", "431057")
@@ -29,3 +30,16 @@ def misspell(text: str, rng: random.Random) -> str:
             before + letter + after.replace(" ", "", 1),
         ]
     )
+
+
+def with_jargon(text: str, donor: str, rng: random.Random) -> str:
+    """Insert a made-up word, cut from the words of two texts, as names and jargon appear."""
+    heads, tails = _WORD.findall(donor), _WORD.findall(text)
+    if not (heads and tails):
+        return text
+    head, tail = rng.choice(heads), rng.choice(tails)
+    initials = "".join(rng.choices(string.ascii_lowercase + "12", k=rng.randint(2, 5)))
+    blend = head[: rng.randint(2, 5)] + tail[-rng.randint(2, 5) :]
+    words = text.split(" ")
+    words.insert(rng.randint(0, len(words)), rng.choice([initials, blend, blend]))
+    return " ".join(words)

@@ -9,6 +9,7 @@ from detector.errors import DetectorError
 from detector.evaluation.folder import DataFolder
 from detector.evaluation.slur_marks import Kind, cases
 from detector.folder import ModelFolder
+from detector.naming import joined
 from detector.slur_check import Candidate, evidence, load_dimension
 from detector.slur_dimension import Encoder, project
 from detector.solo import SoloScorer
@@ -27,10 +28,10 @@ def fit_slur_rule(data: DataFolder, folder: ModelFolder) -> None:
     candidates, slurs = [], []
     for case in cases(data, "dev"):
         words, spans = classifier.speller.read(case.text)
-        if (case.start, case.end) in spans:
-            place = spans.index((case.start, case.end))
-            (alone,) = solo([words[place]]).values()
-            candidates.append(Candidate(words, place, alone))
+        if steps := [i for i, (a, b) in enumerate(spans) if a >= case.start and b <= case.end]:
+            run = range(steps[0], steps[-1] + 1)
+            (alone,) = solo([joined(words, run)]).values()
+            candidates.append(Candidate(words, run, alone))
             slurs.append(case.kind is Kind.SLUR)
     if len(set(slurs)) < 2:
         raise DetectorError(

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from detector.analysis import Scores
 from detector.corpus import WRITTEN_CHAT, read_corpus
 
-_MATERIAL = tomllib.loads(WRITTEN_CHAT.with_name("variation.toml").read_text(encoding="utf-8"))
-_SWAPS = {word: words for words in _MATERIAL["interchangeable"] for word in words}
+MATERIAL = tomllib.loads(WRITTEN_CHAT.with_name("variation.toml").read_text(encoding="utf-8"))
+_SWAPS = {word: words for words in MATERIAL["interchangeable"] for word in words}
 _WORD = re.compile(r"[A-Za-z']+")
 _YOU = re.compile(r"\b(?:(you'?re|u r)|you|u)\b(?!')", re.IGNORECASE)
 _YOUR = re.compile(r"\b(?:yo)?ur(self)?\b", re.IGNORECASE)
@@ -58,16 +58,16 @@ class Variation:
 
         text = _WORD.sub(swap, example.text)
         if rng.random() < 0.25:
-            text = f"{rng.choice(_MATERIAL['openers'])} {text}"
+            text = f"{rng.choice(MATERIAL['openers'])} {text}"
         if rng.random() < 0.35:
-            text = f"{text} {rng.choice(_MATERIAL['closers'])}"
+            text = f"{text} {rng.choice(MATERIAL['closers'])}"
         if rng.random() < 0.2:
             text = re.sub(r"""[,'"]""", "", text)
         return example._replace(text=text)
 
     def with_emoji(self, text: str) -> str:
         """Write words as the emoji that people use for them."""
-        emoji = _MATERIAL["emoji"]
+        emoji = MATERIAL["emoji"]
         return _WORD.sub(lambda m: self._rng.choice(emoji.get(m[0].lower(), m[0]).split()), text)
 
     @staticmethod
@@ -78,7 +78,7 @@ class Variation:
     def regrouped(self, example: Example) -> Example:
         """Say of a group what was said to a person: abuse of a protected group is hate."""
         protected = self._rng.random() < 0.8
-        group = self._rng.choice(_MATERIAL["protected" if protected else "unprotected"])
+        group = self._rng.choice(MATERIAL["protected" if protected else "unprotected"])
         group = self._rng.choice(["", "", "", "all ", "you ", "these "]) + group
         text = _YOU.sub(lambda match: f"{group} are" if match[1] else group, example.text)
         text = _YOUR.sub(lambda match: "themselves" if match[1] else "their", text)
@@ -92,9 +92,15 @@ class Variation:
     def framed(self, example: Example) -> Example:
         """Quote a text. Abuse that is reported or rejected is not the writer's own."""
         disowned = example.abusive and self._rng.random() < 0.7
-        frame = self._rng.choice(_MATERIAL["disowning" if disowned else "owning"])
+        frame = self._rng.choice(MATERIAL["disowning" if disowned else "owning"])
         text = frame.format(example.text.replace('"', "").rstrip(" ."))
         return self.reworded(Example(text, _MENTION if disowned else example.scores))
+
+    def name_calling(self, term: str, slur: bool) -> Example:
+        """Call someone a name."""
+        text = self._rng.choice(MATERIAL["name_calling"]).format(term)
+        scores = Scores(0.9, 0.98, 0.95) if slur else Scores(0.02, 0.9, math.nan)
+        return self.reworded(Example(text, scores))
 
     def diluted(self, example: Example, padding: list[str]) -> Example:
         """Bury a text among harmless ones, which change nothing."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from detector.spelling import Speller
 from detector.text import tokenise
@@ -35,7 +35,7 @@ def pretrained_pieces(encoder: str, width: int) -> tuple[list[str], torch.Tensor
     """Return an encoder's WordPieces and their vectors, reduced to `width` by PCA."""
     numbers = AutoTokenizer.from_pretrained(encoder).get_vocab()
     pieces = [p for p in sorted(numbers, key=numbers.__getitem__) if not p.startswith("[unused")]
-    table = AutoModel.from_pretrained(encoder).get_input_embeddings().weight.detach()
+    table = AutoModelForMaskedLM.from_pretrained(encoder).get_input_embeddings().weight.detach()
     vectors = table[[numbers[piece] for piece in pieces]]
     vectors -= vectors.mean(0)
     axes = torch.linalg.eigh(vectors.T @ vectors).eigenvectors
