@@ -51,7 +51,7 @@ def python(*arguments: str, quiet: bool = False) -> int:
 
 def pip_install(*arguments: str, quiet: bool = False) -> bool:
     # Python compiles the few modules in use when it first imports them, which is much quicker.
-    options = ["--quiet", "--no-compile", "--disable-pip-version-check"]
+    options = ["-qq", "--no-compile", "--disable-pip-version-check"]
     return python("-m", "pip", "install", *options, *arguments, quiet=quiet) == 0
 
 
@@ -76,14 +76,20 @@ def install_cpu_torch() -> None:
 
 def set_up(*wanted: str) -> None:
     """Install the project, unless this pyproject.toml and these extras are installed already."""
-    digest = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    project = (ROOT / "pyproject.toml").read_bytes()
+    digest = hashlib.sha256(bytes(ROOT) + project).hexdigest()
     installed = STAMP.read_text().split() if STAMP.exists() else []
     if {digest, *wanted} <= set(installed):
         return
+    import tomllib  # New in Python 3.11.
+
+    known = tomllib.loads(project.decode())["project"]["optional-dependencies"]
+    if not set(wanted) <= set(known):
+        sys.exit(f"The extras are: {', '.join(known)}.")
     extras = sorted({*installed[1:], *wanted})
     create_environment()
     install_cpu_torch()
-    say("Installing Reconsider and its libraries. The first time takes a minute or two.")
+    say("Installing Reconsider and its libraries. The first time takes a few minutes.")
     if not pip_install("--editable", f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)):
         sys.exit("The installation failed; pip says why above. Run this again to resume.")
     STAMP.write_text(" ".join([digest, *extras]))

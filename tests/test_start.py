@@ -8,6 +8,8 @@ import pytest
 
 import start
 
+PROJECT = "[project.optional-dependencies]\ntest = []\n"
+
 
 class Machine:
     """Succeeds at every command except those that contain one of `failing`."""
@@ -36,7 +38,7 @@ class Machine:
 @pytest.fixture
 def machine(monkeypatch, tmp_path):
     machine = Machine()
-    (tmp_path / "pyproject.toml").write_text("one")
+    (tmp_path / "pyproject.toml").write_text(PROJECT)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)
     monkeypatch.setenv("RECONSIDER_HOME", str(tmp_path))
@@ -80,9 +82,14 @@ def test_it_installs_again_only_after_a_change_and_keeps_the_extras(machine, tmp
     machine.start("test")
     machine.start("doctor")
     assert len(machine.installs) == 1
-    (tmp_path / "pyproject.toml").write_text("two")
+    (tmp_path / "pyproject.toml").write_text(f"{PROJECT}# changed")
     machine.start("doctor")
     assert machine.installs == [f"{tmp_path}[test]"] * 2
+
+
+def test_an_unknown_extra_is_refused(machine):
+    assert machine.start("install", "tset") == "The extras are: test."
+    assert not machine.installs
 
 
 def test_a_failed_install_is_tried_again(machine):

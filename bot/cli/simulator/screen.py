@@ -1,12 +1,12 @@
-"""Prints whatever changed in the channels and DMs, and numbers the buttons and menus."""
+"""Prints whatever changed in the channels and DMs, and numbers the buttons."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import discord
 import simcord
+from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
@@ -19,12 +19,12 @@ WIDTH = 88
 
 
 @dataclass(frozen=True, slots=True)
-class Control:
-    """A button or menu on screen, and the person in front of it."""
+class Button:
+    """A button on screen, and the person in front of it."""
 
     number: int
     label: str
-    component: discord.Button | discord.SelectMenu
+    custom_id: str
     message: discord.Message
     actor: Actor
 
@@ -35,7 +35,13 @@ class Shown:
 
     state: object
     place: str
-    controls: list[Control]
+    buttons: list[Button]
+
+
+def appearance(message: discord.Message) -> object:
+    """What changes when a message is edited."""
+    embeds = [embed.to_dict() for embed in message.embeds]
+    return message.content, embeds, [row.to_dict() for row in message.components]
 
 
 class Screen:
@@ -48,13 +54,18 @@ class Screen:
         self.numbered = 0
 
     @property
-    def controls(self) -> list[Control]:
-        """The controls that still work, newest first."""
-        controls = (control for shown in self.shown.values() for control in shown.controls)
-        return sorted(controls, key=lambda control: -control.number)
+    def buttons(self) -> list[Button]:
+        """The buttons that still work, newest first."""
+        buttons = (button for shown in self.shown.values() for button in shown.buttons)
+        return sorted(buttons, key=lambda button: -button.number)
 
     def note(self, text: str, style: str = "dim") -> None:
         self.console.print(literal(text, style))
+
+    def posted(self, message: discord.Message) -> None:
+        """Print a member's new message, which the bot may have taken down already."""
+        self.shown[message.id] = Shown(appearance(message), "#general", [])
+        self.print_chat(message, "#general")
 
     async def refresh(self) -> bool:
         """Print new, edited and deleted messages, and return whether the bot wrote any."""
@@ -63,19 +74,15 @@ class Screen:
             self.note(f"{self.shown.pop(gone).place}: a message was deleted")
         bot_wrote = False
         for message, place, actor in visible.values():
-            state = (
-                message.content,
-                [embed.to_dict() for embed in message.embeds],
-                [component.to_dict() for component in message.components],
-            )
+            state = appearance(message)
             before = self.shown.get(message.id)
             if before and before.state == state:
                 continue
-            controls = list(self.number(message, actor))
-            self.shown[message.id] = Shown(state, place, controls)
+            buttons = list(self.number(message, actor))
+            self.shown[message.id] = Shown(state, place, buttons)
             title = f"{place} (edited)" if before else place
             if message.author.bot:
-                await self.print_bot_message(message, title, controls)
+                await self.print_bot_message(message, title, buttons)
                 bot_wrote = True
             else:
                 self.print_chat(message, title)
@@ -94,16 +101,13 @@ class Screen:
                 private = message.flags.ephemeral and message.guild
                 yield message, f"Only {viewer.name} can see this" if private else place, viewer
 
-    def number(self, message: discord.Message, actor: Actor) -> Iterator[Control]:
+    def number(self, message: discord.Message, actor: Actor) -> Iterator[Button]:
         for row in message.components:
-            for component in getattr(row, "children", ()):
-                if component.custom_id and not component.disabled:
+            for item in row.children if isinstance(row, discord.ActionRow) else ():
+                if isinstance(item, discord.Button) and item.custom_id and not item.disabled:
                     self.numbered += 1
-                    label = getattr(component, "label", None) or getattr(
-                        component, "placeholder", None
-                    )
-                    label = label or str(getattr(component, "emoji", None) or "Choose")
-                    yield Control(self.numbered, label, component, message, actor)
+                    label = item.label or str(item.emoji)
+                    yield Button(self.numbered, label, item.custom_id, message, actor)
 
     def print_chat(self, message: discord.Message, place: str) -> None:
         forwarded = "".join(f"(forwarded) {part.content}" for part in message.message_snapshots)
@@ -112,7 +116,7 @@ class Screen:
         self.console.print(Text.assemble((f"{place}  ", "dim"), author, line))
 
     async def print_bot_message(
-        self, message: discord.Message, title: str, controls: list[Control]
+        self, message: discord.Message, title: str, buttons: list[Button]
     ) -> None:
         parts: list[RenderableType] = [self.markdown(message.content)] if message.content else []
         for embed in message.embeds:
@@ -121,8 +125,9 @@ class Screen:
             path = self.server.folder / Path(attachment.filename).name
             await attachment.save(path)
             parts.append(literal(f"File, kept until you quit: {path}", "dim"))
-        if controls:
-            parts += ["", Text(" ").join(map(control_text, controls))]
+        if buttons:
+            labels = (literal(f"[{one.number}] {one.label}", "bold cyan") for one in buttons)
+            parts += ["", Columns(labels, padding=(0, 2))]
         colour = next((str(embed.colour) for embed in message.embeds if embed.colour), "blue")
         width = min(WIDTH, self.console.width)
         self.console.print(
@@ -144,7 +149,9 @@ class Screen:
             yield self.markdown(embed.description)
         for field in embed.fields:
             value = self.markdown(field.value or "")
-            gap = "\n" if "\n" in value.plain or value.plain.startswith("▎") else " "
+            gap = "\n" if not field.inline and ("\n" in value.plain or "▎" in value.plain) else " "
+            if field.inline:
+                value = Text(" · ").join(value.split())
             name = Text.assemble(self.markdown(field.name or ""), ":", style="bold")
             yield Text.assemble(name, gap, value)
         if embed.footer.text:
@@ -152,11 +159,3 @@ class Screen:
 
     def markdown(self, source: str) -> Text:
         return render_markdown(source, self.server.names, keep_marks=not self.console.is_terminal)
-
-
-def control_text(control: Control) -> Text:
-    options: list[Any] = getattr(control.component, "options", [])
-    # No-break spaces keep a button on one line.
-    button = literal(f"[{control.number} {control.label}]".replace(" ", "\u00a0"), "bold cyan")
-    choices = literal(f" ({' | '.join(option.label for option in options)})" if options else "")
-    return Text.assemble(button, choices)

@@ -92,4 +92,7 @@ async def open_server(detector: "Detector") -> AsyncIterator[Server]:
             ),
         )
         await server.settle()
+        # The bot's greeting asks for the set-up that has just been done.
+        for greeting in server.general.history():
+            await server.moderator.delete(greeting)
         yield server

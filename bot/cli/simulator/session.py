@@ -24,7 +24,7 @@ HELP = {
     "any text": "post it in #general",
     "/": "list the slash commands",
     "/command option:value": "run one as the moderator, such as /queue or /incidents show 1",
-    ":click 3, :click Uphold": "press a button, by number or name; for a menu, add the choice",
+    ":click 3, :click Uphold": "press a button, by its number or name",
     ":edit TEXT, :delete": "change or remove your last message",
     ":report, :forward": "have someone else report or forward the last message",
     ":as NAME": "be alex or sam (members) or morgan (the moderator)",
@@ -78,7 +78,7 @@ class Session:
             raise UserError(f"A message here has at most {MAX_MESSAGE:,} characters.")
         await self.server.env.advance_time(SECONDS_BETWEEN_MESSAGES)
         await self.screen.refresh()
-        await self.person.send(self.server.general, text)
+        self.screen.posted(await self.person.send(self.server.general, text))
         await self.server.settle()
         if not await self.screen.refresh():
             self.screen.note("  The bot sends nothing.")
@@ -93,33 +93,13 @@ class Session:
         actor = self.person if for_anyone else self.server.moderator
         self.open_form(actor, await actor.slash(self.server.general, name, **options))
 
-    async def click(self, words: str) -> None:
-        def typed(name: str) -> bool:
-            return f"{words.casefold()} ".startswith(f"{name.casefold()} ")
-
-        # The longest name wins, so that "Dismiss" does not take "Dismiss and allow".
-        matches = [
-            (name, control)
-            for control in self.screen.controls
-            for name in (str(control.number), control.label)
-            if typed(name)
-        ]
-        if not matches:
-            raise UserError("No such button now. Give its number or its name: `:click 3`.")
-        name, control = max(matches, key=lambda match: len(match[0]))
-        actor, component = control.actor, control.component
-        if isinstance(component, discord.Button):
-            result = await actor.click(control.message, custom_id=component.custom_id)
-        else:
-            choices = {option.label: option.value for option in component.options}
-            chosen = slash.pick(
-                control.label,
-                words[len(name) :].strip(),
-                choices or self.server.entities,
-                {value: value for value in choices.values()},
-            )
-            result = await actor.select(control.message, [chosen], custom_id=component.custom_id)
-        self.open_form(actor, result)
+    async def click(self, name: str) -> None:
+        for button in self.screen.buttons:
+            if name.casefold() in (str(button.number), button.label.casefold()):
+                result = await button.actor.click(button.message, custom_id=button.custom_id)
+                self.open_form(button.actor, result)
+                return
+        raise UserError("No such button now. Give its number or its name: `:click 3`.")
 
     def open_form(self, actor: Actor, result: simcord.InteractionResult) -> None:
         self.form = Form.from_result(actor, result)

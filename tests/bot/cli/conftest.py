@@ -27,6 +27,7 @@ def cli(capsys, monkeypatch, tmp_path):
     def run(*arguments, piped=""):
         monkeypatch.setattr(sys, "argv", ["reconsider", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.StringIO(piped))
+        capsys.readouterr()
         with patch.dict(os.environ), pytest.raises(SystemExit) as stopped:
             main()
         return Result(stopped.value.code or 0, *capsys.readouterr())
@@ -37,4 +38,6 @@ def cli(capsys, monkeypatch, tmp_path):
 @pytest.fixture
 def loaded(detector, monkeypatch):
     """Commands get the session's detector instead of loading it again."""
+    # Asking fetches DistilBERT now, so that no download shows in a command's output.
+    assert detector.slur_check_problem is None
     monkeypatch.setattr(type(detector), "load", lambda **_: detector)

@@ -71,6 +71,11 @@ def test_slash_commands_take_options_and_run_as_whoever_may_use_them(play):
     in_order(screen, "Only morgan", "Blocked word", "Only morgan", "pineapple", "Only alex", ".png")
 
 
+def test_a_message_that_is_taken_down_is_seen_first(play):
+    screen = play("/settings removal delete", INSULT)
+    in_order(screen, f"alex: {INSULT}", "#general: a message was deleted", "DM to alex")
+
+
 def test_a_raid_becomes_one_card(play):
     assert "Burst" in play(f":raid {INSULT}")
 
