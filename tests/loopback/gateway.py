@@ -71,6 +71,7 @@ class Gateway:
         self.identifies = 0
         self.resumes = 0
         self.identify_allowance = 1000
+        self.identify_reset_seconds = 3600
         self.replay_overlap = 0
         """How many events that the client has already seen a RESUME repeats."""
         self.accepting = asyncio.Event()

@@ -1,6 +1,5 @@
 """Runs the real `reconsider` command, in a process of its own, against the loopback server."""
 
-import asyncio
 import os
 import subprocess
 import sys
@@ -61,13 +60,7 @@ class Process:
 
     async def until(self, condition, patience=PATIENCE):
         """Wait for `condition`, but fail at once if the process ends first."""
-        waiting = asyncio.ensure_future(until(condition, patience))
-        while not waiting.done():
-            if self._child.poll() is not None:
-                waiting.cancel()
-                raise AssertionError(f"The process ended with status {self._child.returncode}")
-            await asyncio.wait([waiting], timeout=0.1)
-        return waiting.result()
+        return await until(condition, patience, unless=lambda: self._child.poll() is not None)
 
     async def exit_code(self):
         """Wait for the process to end."""

@@ -30,7 +30,7 @@ class Fault:
     applied: bool = False
     """The request takes effect, and only its answer is lost."""
     hold: asyncio.Event | None = None
-    """The answer waits for this."""
+    """The answer waits for this. With status 200, that is the only fault."""
     hits: int = 0
 
 
@@ -103,9 +103,12 @@ class Rest:
         fault = self.faults.get(name)
         if not fault or fault.hits >= fault.times:
             return self._run(route, request, body, headers)
-        if fault.applied:
-            self._run(route, request, body, headers)
-        return await self._fail(fault, request, headers)
+        fault.hits += 1
+        applied = fault.applied or fault.status == 200
+        answer = self._run(route, request, body, headers) if applied else None
+        if fault.hold:
+            await fault.hold.wait()
+        return answer if fault.status == 200 else self._fail(fault, request, headers)
 
     def _run(self, route, request, body, headers):
         try:
@@ -118,10 +121,7 @@ class Rest:
         except ApiError as error:
             return _json(error.body, error.status, headers)
 
-    async def _fail(self, fault, request, headers):
-        fault.hits += 1
-        if fault.hold:
-            await fault.hold.wait()
+    def _fail(self, fault, request, headers):
         if fault.status == 429:
             return _too_many(0.05)
         if not fault.status and request.transport:

@@ -78,7 +78,7 @@ def gateway_bot(discord, body):
     limit = {
         "total": 1000,
         "remaining": discord.gateway.identify_allowance,
-        "reset_after": 3_600_000,
+        "reset_after": int(discord.gateway.identify_reset_seconds * 1000),
         "max_concurrency": 1,
     }
     return {"url": discord.gateway_url, "shards": discord.shards, "session_start_limit": limit}

@@ -3,6 +3,7 @@
 import json
 import secrets
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -67,6 +68,8 @@ class Discord:
         self.commands = []
         self.interactions = {}
         self.sent = []
+        self.repeats = Counter()
+        """How many sends of a `dm` or a `post` a nonce has stopped."""
         self.gateway = Gateway(self)
         self.rest = Rest(self, speed)
         self._dm_channels = {}
@@ -108,6 +111,7 @@ class Discord:
         """Create a message, unless its nonce was used in the last few minutes."""
         earlier = self._nonces.get(fields.get("nonce")) if enforce_nonce else None
         if earlier and time.monotonic() - earlier.at < self.nonce_seconds:
+            self.repeats["post" if channel.guild else "dm"] += 1
             return earlier.message
         sent = Sent(channel, channel.add_message(world.BOT, **fields))
         self.sent.append(sent)

@@ -4,11 +4,11 @@ import asyncio
 import inspect
 import time
 
-PATIENCE = 120
+PATIENCE = int(__import__("os").environ.get("OPS_PATIENCE", 120))
 """Seconds. Only a failing test waits this long, so it can be generous to a loaded machine."""
 
 
-async def until(condition, patience=PATIENCE):
+async def until(condition, patience=PATIENCE, unless=lambda: False):
     """Return the first true result of `condition`, which may be a coroutine function."""
     deadline = time.monotonic() + patience
     while True:
@@ -17,6 +17,7 @@ async def until(condition, patience=PATIENCE):
             result = await result
         if result:
             return result
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Still false: {inspect.getsource(condition).strip()}")
+        if unless() or time.monotonic() > deadline:
+            why = "The bot stopped" if unless() else "Time ran out"
+            raise AssertionError(f"{why} before: {inspect.getsource(condition).strip()}")
         await asyncio.sleep(0.02)
