@@ -9,12 +9,12 @@ from discord.utils import time_snowflake, utcnow
 
 from bot.gateway import commands
 from bot.gateway.actions.courier import Courier
-from bot.gateway.cards import CardButton
 from bot.gateway.catch_up import catch_up
 from bot.gateway.connection import wait_for_identify
 from bot.gateway.extract import post_from, title_from
 from bot.gateway.invite import INTENTS
 from bot.gateway.review.burst_buttons import BurstButton
+from bot.gateway.review.cards import CardButton
 from bot.gateway.warning_buttons import DmButton
 from bot.health import Health
 from bot.intake import Intake

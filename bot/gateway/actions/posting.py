@@ -10,8 +10,8 @@ from discord.utils import utcnow
 
 from bot.gateway.access import review_channel_problem
 from bot.gateway.actions.errand import Errand, NotNowError
-from bot.gateway.cards import card_for
 from bot.gateway.review.burst_buttons import burst_view
+from bot.gateway.review.cards import card_for
 from bot.gateway.review.embeds import burst_embed
 from bot.moderation.incidents import Event, EventKind, Incident, Status
 from bot.storage import bursts, cards, incidents

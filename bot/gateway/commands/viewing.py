@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from discord.utils import format_dt
 
 from bot.errors import UserError
-from bot.gateway.cards import card_for
 from bot.gateway.commands.buttons import CommandButton, on_click
 from bot.gateway.commands.gate import Access, server_of
 from bot.gateway.commands.pages import answer_page
 from bot.gateway.interactions import Interaction
 from bot.gateway.quoting import escape, quote
+from bot.gateway.review.cards import card_for
 from bot.gateway.review.embeds import TITLES, describe, status_name
 from bot.moderation.incidents import Incident
 from bot.storage import incidents
