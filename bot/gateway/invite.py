@@ -11,6 +11,8 @@ PERMISSIONS = discord.Permissions(
     embed_links=True,
     attach_files=True,
     read_message_history=True,
+    # To tell a moderator's deletion from a member's second thoughts.
+    view_audit_log=True,
     # Only for the buttons and settings that delete and time out; the bot warns without them.
     manage_messages=True,
     moderate_members=True,

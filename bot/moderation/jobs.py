@@ -19,6 +19,8 @@ class JobKind(StrEnum):
     NOTICE = "notice"
     GREET = "greet"
     REMOVE = "remove"
+    TRACE_DELETION = "trace_deletion"
+    """Find out who deleted a warned member's message."""
     TIME_OUT = "time_out"
     LIFT_TIMEOUT = "lift_timeout"
 

@@ -18,7 +18,9 @@ def is_enforceable(incident: Incident, settings: GuildSettings) -> bool:
 
 def upholding_warns(incident: Incident, settings: GuildSettings) -> bool:
     """Whether upholding sends a warning that was held back, so that a strike is no secret."""
-    return is_enforceable(incident, settings) and incident.dm_state in _HELD_BACK
+    # A raid's warnings were stopped by the limits on purpose, and get no second try.
+    held_back = (DmState.NONE,) if incident.burst_id else _HELD_BACK
+    return is_enforceable(incident, settings) and incident.dm_state in held_back
 
 
 def strikes_since(settings: GuildSettings, now: datetime) -> datetime:

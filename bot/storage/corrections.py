@@ -32,7 +32,11 @@ async def edited(db: Session, earlier: Sequence[Incident], edit: Finding, now: d
     if is_clean_edit(latest, edit):
         for incident in earlier:
             if incident.fate is Fate.POSTED:
-                await _take_back(db, incident, Fate.EDITED, EventKind.EDITED_CLEAN, now)
+                await _note(
+                    db, incident, Fate.EDITED, Event(incident.id, EventKind.EDITED_CLEAN, now)
+                )
+                if incident.warned:
+                    await _credit(db, incident, now)
     elif latest.text is not None:
         event = Event(latest.id, EventKind.EDITED, now, latest.member_id, edit.analysis.text)
         await incidents.log(db, [event])
@@ -43,26 +47,47 @@ async def edited(db: Session, earlier: Sequence[Incident], edit: Finding, now: d
 async def deleted(
     db: Session, earlier: Sequence[Incident], deletion: Deletion, now: datetime
 ) -> None:
-    """Apply a deletion that the bot did not make. Discord does not say who did."""
+    """Apply a deletion that the bot did not make. The event does not say who did."""
     for incident in earlier:
         if incident.fate not in STILL_THERE:
             continue
         if deletion.purged:
-            await incidents.update(db, [incident.id], fate=Fate.REMOVED)
-            await incidents.log(db, [Event(incident.id, EventKind.REMOVED, now)])
-            await cards.refresh(db, [incident], now)
-        else:
-            await _take_back(db, incident, Fate.DELETED, EventKind.DELETED, now)
+            await _note(db, incident, Fate.REMOVED, Event(incident.id, EventKind.REMOVED, now))
+            continue
+        await _note(db, incident, Fate.DELETED, Event(incident.id, EventKind.DELETED, now))
+        if incident.warned and incident.fate is Fate.POSTED:
+            job = Job(JobKind.TRACE_DELETION, incident.guild_id, incident.id)
+            await outbox.enqueue(db, [job], now)
 
 
-async def _take_back(
-    db: Session, incident: Incident, fate: Fate, kind: EventKind, now: datetime
-) -> None:
+async def traced(db: Session, incident: Incident, moderator_id: int | None, now: datetime) -> None:
+    """Record who deleted a warned member's message: a moderator, or else the member."""
+    current = await incidents.get(db, incident.guild_id, incident.id, lock=True)
+    if current is None or current.fate is not Fate.DELETED or current.status is Status.CORRECTED:
+        return
+    if moderator_id is None:
+        await _credit(db, current, now)
+        await cards.refresh(db, [current], now)
+    else:
+        await _note(
+            db, current, Fate.REMOVED, Event(current.id, EventKind.REMOVED, now, moderator_id)
+        )
+        await _update_dm(db, current, now)
+
+
+async def _note(db: Session, incident: Incident, fate: Fate, event: Event) -> None:
     await incidents.update(db, [incident.id], fate=fate)
-    await incidents.log(db, [Event(incident.id, kind, now)])
-    if incident.warned and incident.fate is Fate.POSTED:
-        if closes_itself(incident, await incidents.latest_of_member(db, incident), now):
-            await incidents.update(db, [incident.id], status=Status.CORRECTED)
-        await totals.add(db, totals.tally([incident], Metric.SELF_CORRECTED))
-        await outbox.enqueue(db, [Job(JobKind.UPDATE_DM, incident.guild_id, incident.id)], now)
-    await cards.refresh(db, [incident], now)
+    await incidents.log(db, [event])
+    await cards.refresh(db, [incident], event.at)
+
+
+async def _credit(db: Session, incident: Incident, now: datetime) -> None:
+    """Thank a warned member who took the message back, and close the incident if it is mild."""
+    if closes_itself(incident, await incidents.latest_of_member(db, incident), now):
+        await incidents.update(db, [incident.id], status=Status.CORRECTED)
+    await totals.add(db, totals.tally([incident], Metric.SELF_CORRECTED))
+    await _update_dm(db, incident, now)
+
+
+async def _update_dm(db: Session, incident: Incident, now: datetime) -> None:
+    await outbox.enqueue(db, [Job(JobKind.UPDATE_DM, incident.guild_id, incident.id)], now)

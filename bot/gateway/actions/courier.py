@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import discord
 from discord.utils import utcnow
 
-from bot.gateway.actions import enforcing, messaging, posting
+from bot.gateway.actions import enforcing, messaging, posting, tracing
 from bot.gateway.actions.errand import Errand, NotNowError
 from bot.gateway.faults import REQUEST_FAULTS, describe_fault, is_passing
 from bot.moderation.incidents import DmState, Incident
@@ -31,7 +31,7 @@ Lane = tuple[JobKind, ...]
 _LANES: tuple[Lane, ...] = (
     (JobKind.WARN, JobKind.UPDATE_DM, JobKind.TELL_OUTCOME),
     (JobKind.CARD, JobKind.BURST_CARD, JobKind.DELETE_CARD, JobKind.NOTICE, JobKind.GREET),
-    (JobKind.REMOVE,),
+    (JobKind.REMOVE, JobKind.TRACE_DELETION),
     (JobKind.TIME_OUT, JobKind.LIFT_TIMEOUT),
 )
 _FOR_INCIDENT: dict[JobKind, Callable[[Errand, Incident], Awaitable[None]]] = {
@@ -40,6 +40,7 @@ _FOR_INCIDENT: dict[JobKind, Callable[[Errand, Incident], Awaitable[None]]] = {
     JobKind.TELL_OUTCOME: messaging.tell_outcome,
     JobKind.CARD: posting.card,
     JobKind.REMOVE: enforcing.remove,
+    JobKind.TRACE_DELETION: tracing.trace_deletion,
     JobKind.TIME_OUT: enforcing.time_out,
     JobKind.LIFT_TIMEOUT: enforcing.lift_timeout,
 }

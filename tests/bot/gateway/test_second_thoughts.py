@@ -1,5 +1,7 @@
 """Edits, deletions and appeals."""
 
+import discord
+
 from bot.moderation.incidents import DmState, Fate, Status
 from tests.bot.server import HARMLESS, HATE, INSULT, answer, labels, shown
 
@@ -30,6 +32,23 @@ async def test_the_dms_button_deletes_and_a_second_offence_stays_open(server):
     assert server.chat() == []
     assert [one.status for one in await server.incidents()] == [Status.CORRECTED, Status.OPEN]
     assert "may still look" in shown(server.dms()[1])
+
+
+async def test_a_message_that_a_moderator_deletes_by_hand_earns_no_thanks(server):
+    message = await server.say(INSULT)
+    server.env.backend.record_audit_log(
+        server.guild.id,
+        discord.AuditLogAction.message_delete.value,
+        target_id=server.alice.id,
+        user_id=server.mod.id,
+        options={"channel_id": str(server.general.id), "count": "1"},
+    )
+    await server.mod.delete(message)
+
+    assert (await server.incident()).status is Status.OPEN
+    assert "taken down" in shown(server.dms()[0])
+    assert f"removed by {server.mod.mention}" in shown(server.cards()[0])
+    assert (await server.totals())["self_corrected"] == 0
 
 
 async def test_hate_deleted_before_it_was_even_scored_stays_open_with_its_text(server):
