@@ -50,8 +50,10 @@ def python(*arguments: str, quiet: bool = False) -> int:
 
 
 def pip_install(*arguments: str, quiet: bool = False) -> bool:
-    # Python compiles the few modules in use when it first imports them, which is much quicker.
-    options = ["-qq", "--no-compile", "--disable-pip-version-check"]
+    options = ["-qq", "--disable-pip-version-check"]
+    if not sys.dont_write_bytecode:
+        # Much quicker: Python compiles the few modules in use when it first imports them.
+        options.append("--no-compile")
     return python("-m", "pip", "install", *options, *arguments, quiet=quiet) == 0
 
 
