@@ -70,7 +70,7 @@ async def export(storage: Storage, wanted: search.Filter, kind: Format, path: Pa
             draft.rename(path)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from None
-    console(stderr=True).print(literal(f"Incidents written to {path}: {written.count:,}"))
+    console(stderr=True).print(literal(f"Incidents written to {path}: {written.incidents:,}"))
 
 
 def _entry(incident: Incident) -> Text:

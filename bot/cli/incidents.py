@@ -149,7 +149,7 @@ def erase(
         print(f"Incidents erased: {erased.incidents:,}.")
         print("Their cards go within a day while the bot runs, or when it next starts.")
         if not erased.scrubbed:
-            raise UserError("Another program is reading the database. Run this again to finish.")
+            raise UserError("Traces remain in the database's files. Run this again to finish.")
 
     if not yes:
         scope = f"server {server}" if server else "every server"

@@ -39,7 +39,7 @@ class Part(NamedTuple):
 class Written(NamedTuple):
     """How many incidents a file holds, and where the next part starts, if there is one."""
 
-    count: int
+    incidents: int
     resume: int | None
 
 

@@ -91,13 +91,11 @@ class Storage:
                     return await work(db)
             delay = min(2 * delay, LAST_RETRY_SECONDS)
 
-    async def scrub(self) -> bool:
-        """Empty SQLite's write-ahead log of deleted rows; False if a reader is in the way."""
-        if self.engine.dialect.name != "sqlite":
-            return True
+    @asynccontextmanager
+    async def exclusive(self) -> AsyncIterator[Session]:
+        """A session outside any transaction, during which this process's writes wait."""
         async with self._writer, self.read() as db:
-            result = await db.connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-            return not result.one()[0]
+            yield db
 
 
 @asynccontextmanager

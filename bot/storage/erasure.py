@@ -1,6 +1,6 @@
 """Erasing a person: from the tables, the review cards, the database file and its log."""
 
-import asyncio
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +10,16 @@ from sqlalchemy import Column, select
 
 from bot.moderation.incidents import CLEARED, ERASED_ID, WAITING, Incident
 from bot.moderation.jobs import notice
-from bot.storage import cards, incidents, outbox, tables, totals
+from bot.storage import cards, incidents, outbox, scrubbing, tables, totals
 from bot.storage.database import Storage
 from bot.storage.member_data import Person
 from bot.storage.retention import CHUNK
-from bot.storage.session import Session
+from bot.storage.session import Session, StorageError
+from bot.storage.totals import Metric
 
-_SCRUB_TRIES = 3
-_SCRUB_PAUSE_SECONDS = 0.2
 _column = tables.incidents.c
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,25 +28,27 @@ class Erased:
 
     incidents: int
     scrubbed: bool
-    """False if a long read kept old pages in the write-ahead log, until the next sweep."""
+    """False if traces may remain in SQLite's files until the next daily sweep."""
 
 
-async def erase(storage: Storage, person: Person, now: datetime) -> Erased:
+async def erase(
+    storage: Storage, person: Person, now: datetime, rebuild_below: int | None = None
+) -> Erased:
     """Erase all but the DM opt-out. If this is interrupted, doing it again finishes it."""
-    erased = 0
-    while True:
+    erased, found = 0, True
+    while found:
         async with storage.write() as db:
             own = await _naming(db, person, _column.member_id)
             await _delete(db, own, now)
             erased += len(own)
-            if not (own or await _unname(db, person, now)):
-                await _forget_elsewhere(db, person)
-                break
-    for _ in range(_SCRUB_TRIES):
-        if await storage.scrub():
-            return Erased(erased, scrubbed=True)
-        await asyncio.sleep(_SCRUB_PAUSE_SECONDS)
-    return Erased(erased, scrubbed=False)
+            found = bool(own) or await _unname(db, person, now) or await _forget(db, person)
+            if found:
+                await scrubbing.note_deletion(db)
+    try:
+        return Erased(erased, await scrubbing.scrub(storage, rebuild_below))
+    except StorageError as error:
+        log.warning("The database was not rebuilt after an erasure. %s", error)
+        return Erased(erased, scrubbed=False)
 
 
 async def _naming(db: Session, person: Person, column: Column[int]) -> list[Incident]:
@@ -64,6 +67,7 @@ async def _delete(db: Session, own: Sequence[Incident], now: datetime) -> None:
     await db.execute(tables.incidents.delete().where(_column.id.in_([one.id for one in own])))
     undecided = Counter(one.guild_id for one in own if one.status in WAITING)
     await outbox.enqueue(db, [notice(guild, _news(n)) for guild, n in undecided.items()], now)
+    await totals.add(db, {(guild, now.date(), Metric.ERASED): n for guild, n in undecided.items()})
 
 
 def _news(count: int) -> str:
@@ -102,9 +106,13 @@ async def _unname(db: Session, person: Person, now: datetime) -> bool:
     return bool(changed)
 
 
-async def _forget_elsewhere(db: Session, person: Person) -> None:
-    log, sent, recipients = tables.settings_log, tables.dm_log, tables.dm_recipients
-    await db.execute(log.update().where(person.named_in(log.c.actor_id)).values(actor_id=ERASED_ID))
-    # The rows stay, since they count towards the bot's budget of DMs.
-    await db.execute(sent.update().where(person.named_in(sent.c.member_id)).values(member_id=None))
-    await db.execute(recipients.delete().where(recipients.c.member_id == person.id))
+async def _forget(db: Session, person: Person) -> bool:
+    """Take them out of the records that belong to no incident; False if they were in none."""
+    changes, sent, recipients = tables.settings_log, tables.dm_log, tables.dm_recipients
+    statements = (
+        changes.update().where(person.named_in(changes.c.actor_id)).values(actor_id=ERASED_ID),
+        # The rows stay, since they count towards the bot's budget of DMs.
+        sent.update().where(person.named_in(sent.c.member_id)).values(member_id=None),
+        recipients.delete().where(recipients.c.member_id == person.id),
+    )
+    return sum([(await db.execute(statement)).rowcount for statement in statements]) > 0

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from bot.moderation.dm_budget import RECIPIENT_REMEMBERED
 from bot.moderation.incidents import WAITING, Status
-from bot.storage import Storage, cards, incidents, tables
+from bot.storage import Storage, cards, incidents, scrubbing, tables
 from bot.storage.settings import SettingsStore
 
 CHUNK = 500
@@ -38,7 +38,7 @@ async def sweep(
         await db.execute(log.delete().where(log.c.at < now - timedelta(days=1)))
         forgotten = recipients.c.tried_at < now - RECIPIENT_REMEMBERED
         await db.execute(recipients.delete().where(forgotten))
-    await storage.scrub()
+    await scrubbing.scrub(storage)
 
 
 async def _expire_text(storage: Storage, guild_id: int, cutoff: datetime, now: datetime) -> None:
@@ -62,6 +62,7 @@ async def _expire_text(storage: Storage, guild_id: int, cutoff: datetime, now: d
             await db.execute(words.delete().where(words.c.incident_id.in_(ids)))
             await db.execute(events.update().where(events.c.incident_id.in_(ids)).values(note=None))
             await cards.withdraw(db, expiring, now)
+            await scrubbing.note_deletion(db)
 
 
 async def _delete_server(storage: Storage, guild_id: int) -> None:
@@ -76,4 +77,5 @@ async def _delete_server(storage: Storage, guild_id: int) -> None:
                 if "guild_id" in table.c and table is not tables.incident_words:
                     await db.execute(table.delete().where(table.c.guild_id == guild_id))
             await db.execute(tables.guilds.delete().where(tables.guilds.c.id == guild_id))
+            await scrubbing.note_deletion(db)
             return

@@ -1,6 +1,6 @@
 """/doctor: whether the bot can do its work in this server, and how to mend what it cannot."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 
 import discord
@@ -79,6 +79,8 @@ def _permissions(guild: discord.Guild, settings: GuildSettings) -> Iterator[Find
             yield False, f"Lacks {label} in {_named(lacking)}."
     if not guild.me.guild_permissions.moderate_members:
         yield False, "Lacks Timeout Members, so the Time out button and the ladder do nothing."
+    if not guild.me.guild_permissions.view_audit_log:
+        yield False, "Lacks View Audit Log, so a moderator's deletion passes for the author's own."
 
 
 async def _activity(interaction: Interaction) -> list[Finding]:
@@ -112,7 +114,7 @@ def _process(health: Health) -> Iterator[Finding]:
         yield True, "The slur check is on."
 
 
-def _named(channels: list[discord.abc.GuildChannel]) -> str:
+def _named(channels: Sequence[discord.abc.GuildChannel]) -> str:
     rest = len(channels) - _NAMED_CHANNELS
     named = ", ".join(channel.mention for channel in channels[:_NAMED_CHANNELS])
     return f"{named} and {rest} more" if rest > 0 else named

@@ -70,6 +70,8 @@ async def _explain(interaction: Interaction, error: app_commands.AppCommandError
                 minutes = math.ceil(error.retry_after / 60)
                 wait = "a minute" if minutes == 1 else f"{minutes} minutes"
                 raise UserError(f"That is the limit for now. Please try again in {wait}.")
+            case app_commands.TransformerError():
+                raise UserError("The bot cannot see that channel. Is it a closed thread?")
             case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
                 raise UserError("That command has changed. Restart Discord and try again.")
         raise error

@@ -118,10 +118,12 @@ async def export_part(interaction: Interaction, packed: str, name: str, beyond: 
         file,
         Part(int(beyond), PART_INCIDENTS, PART_BYTES),
     )
-    if not (written.count or written.resume):
+    if not (written.incidents or written.resume):
         await answer(interaction, content="No incidents match.")
         return
-    text = f"{counted(written.count, 'incident')}. The file holds members' text, so keep it safe."
+    text = (
+        f"{counted(written.incidents, 'incident')}. The file holds members' text, so keep it safe."
+    )
     buttons, filename = [], "incidents"
     if int(beyond) != search.MAX_NUMBER:
         filename += f"-before-{beyond}"

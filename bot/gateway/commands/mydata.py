@@ -18,6 +18,9 @@ from bot.reports.personal import personal_file
 from bot.storage import dms, erasure, member_data
 from bot.storage.member_data import Person
 
+REBUILD_BYTES = 32_000_000
+"""A larger database is rebuilt by the daily sweep, so that no click can stall the bot."""
+
 
 @app_commands.command(extras={"access": Access.ANYONE})
 @app_commands.allowed_contexts(guilds=True, dms=True)
@@ -36,7 +39,7 @@ async def my_page(interaction: Interaction, before: str = "") -> None:
         own = await member_data.own_incidents(db, person, PAGE_SIZE + 1, int(before or 0))
     lines = [
         f"Your flagged or reported messages: **{_capped(held.incidents)}**",
-        f"Your messages that one of those by others replied to: **{_capped(held.quotes)}**",
+        f"Your messages that a flagged one replied to: **{_capped(held.quotes)}**",
         f"Your reports, appeals and other actions: **{_capped(held.actions)}**",
         f"Warning DMs: **{'stopped' if stopped else 'on'}**. Moderators see incidents either way.",
     ]
@@ -99,10 +102,10 @@ async def my_erase_prompt(interaction: Interaction) -> None:
 async def my_erase(interaction: Interaction) -> None:
     """Erase, and say how it went."""
     person = _person(interaction)
-    erased = await erasure.erase(interaction.client.storage, person, utcnow())
-    lines = [f"{counted(erased.incidents, 'incident')} and all else about you {_scope(person)}."]
+    erased = await erasure.erase(interaction.client.storage, person, utcnow(), REBUILD_BYTES)
+    lines = [f"Your data {_scope(person)} is gone, with {counted(erased.incidents, 'incident')}."]
     if not erased.scrubbed:
-        lines.append("The database was busy, so its last traces on disk go within a day.")
+        lines.append("Nobody can look it up any more. Its last traces on disk go within a day.")
     await answer(interaction, embed=panel("Erased", lines))
 
 

@@ -85,7 +85,7 @@ async def override(
 
     def change(settings: GuildSettings) -> GuildSettings:
         overrides = dict(settings.overrides)
-        own = Override(**overrides.pop(channel.id, Override()).model_dump() | values)
+        own = Override.model_validate(overrides.pop(channel.id, Override()).model_dump() | values)
         return settings.changed(
             overrides=overrides | ({} if own == Override() else {channel.id: own})
         )
@@ -109,7 +109,7 @@ async def exempt(
             exempt_roles=s.exempt_roles | roles, exempt_channels=s.exempt_channels | channels
         ),
     )
-    await answer(interaction, content=f"Now exempt: {names}. Members can still report there.")
+    await answer(interaction, content=f"Now exempt: {names}. Members' reports still reach you.")
 
 
 @group.command(extras=_MANAGERS)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 PRESETS = {
     "relaxed": {"sensitivity": "low", "hate": "warn", "insult": "review", "swearing": "none"},
-    "balanced": {name: getattr(GuildSettings(), name) for name in Override.model_fields},
+    "balanced": {"sensitivity": "normal", "hate": "warn", "insult": "warn", "swearing": "none"},
     "strict": {"sensitivity": "high", "hate": "warn", "insult": "warn", "swearing": "warn"},
 }
 _CLEARS = {"review channel": "review_channel_id", "moderator role": "moderator_role_id"}
