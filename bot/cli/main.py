@@ -97,8 +97,10 @@ def main() -> None:
         # Windows gives pipes a legacy code page, which cannot carry chat.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # A command starts sooner if the others are not imported.
+    named = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
-        build(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)()
+        build(named or COMMANDS)()
     except (UserError, DetectorError) as error:
         fail(str(error))
     except ModuleNotFoundError as error:

@@ -60,8 +60,7 @@ def parse(
 def convert(option: app_commands.Parameter, text: str, entities: Mapping[str, object]) -> object:
     name = option.display_name
     if option.choices:
-        values = {str(choice.value): choice.value for choice in option.choices}
-        return pick(name, text, {choice.name: choice.value for choice in option.choices}, values)
+        return pick(name, text, {choice.name: choice.value for choice in option.choices})
     if option.type in ENTITIES:
         return pick(name, text, entities)
     if option.type is Kind.boolean:
@@ -74,9 +73,9 @@ def convert(option: app_commands.Parameter, text: str, entities: Mapping[str, ob
         raise UserError(f"{name} takes a number.") from None
 
 
-def pick(name: str, text: str, choices: Mapping[str, Any], aliases: Mapping[str, Any] = {}) -> Any:
+def pick(name: str, text: str, choices: Mapping[str, Any]) -> Any:
     """The choice that was typed, in any letter case, with or without its @ or #."""
-    for label, value in (*aliases.items(), *choices.items()):
+    for label, value in choices.items():
         if label.lstrip("@#").casefold() == text.lstrip("@#").casefold():
             return value
     raise UserError(f"{name} is one of: {', '.join(choices)}")
