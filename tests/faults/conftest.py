@@ -96,6 +96,7 @@ async def idle_bot(discord, detector, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(library.Client, "before_identify_hook", no_pause)
     monkeypatch.setattr("bot.gateway.client.GUILD_READY_SECONDS", 0.05)
     monkeypatch.setattr("bot.gateway.actions.courier.FIRST_RETRY_SECONDS", 0.02)
+    monkeypatch.setattr("bot.gateway.catch_up.FIRST_RETRY_SECONDS", 0.02)
     monkeypatch.setattr("bot.storage.database.BUSY_TIMEOUT_SECONDS", 0.2)
     monkeypatch.setattr("bot.storage.database.FIRST_RETRY_SECONDS", 0.02)
     caplog.set_level(logging.INFO, "bot")

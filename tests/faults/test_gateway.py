@@ -124,3 +124,13 @@ async def test_lost_sessions_do_not_use_up_the_identifies_either(bot, discord, c
     await bot.until(lambda: "log-ins are left" in caplog.text)
     await bot.stop()
     assert discord.gateway.identify_allowance == 100
+
+
+async def test_one_process_runs_several_shards_and_catches_each_up(idle_bot, discord):
+    await idle_bot.start(gateway={"shard_count": 2})
+    discord.gateway.invalidate()
+    for guild in discord.guilds:
+        idle_bot.insult(guild.general)
+    await idle_bot.settle(2)
+    assert discord.gateway.identifies == 4
+    assert len(discord.dms()) == 2

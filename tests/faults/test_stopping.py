@@ -74,3 +74,14 @@ async def test_stale_work_is_dropped_and_marked(bot, discord, monkeypatch):
     assert len(discord.dms()) == 1
     assert discord.posts(discord.guild.review) == []
     assert "too late" in await discord.command("incidents show", number=2).reply()
+
+
+async def test_what_a_locked_database_kept_unsaved_is_read_again(bot, discord, monkeypatch, caplog):
+    monkeypatch.setattr("bot.app.DRAIN_SECONDS", 0.05)
+    async with bot.locked():
+        bot.insult()
+        await bot.until(lambda: "database is locked" in caplog.text)
+        await bot.stop()
+    await bot.start()
+    await bot.settle(1)
+    assert len(discord.dms()) == 1

@@ -131,7 +131,8 @@ class Gateway:
 
     async def _receive(self, connection, op, d):
         if op == HEARTBEAT:
-            connection.send(ACK)
+            # An instant answer can beat discord.py's note of when it asked.
+            asyncio.get_running_loop().call_later(0.1, connection.send, ACK)
         elif op in (IDENTIFY, RESUME) and d["token"] != self._discord.token:
             await connection.socket.close(code=4004)
         elif op == IDENTIFY:

@@ -160,6 +160,11 @@ def member(discord, body, guild, user):
     return server.whole_member(int(user)) | body
 
 
+@route("GET", "/guilds/{guild}/audit-logs")
+def audit_log(discord, body, guild, **page):
+    return {"audit_log_entries": []}
+
+
 @route("POST", "/interactions/{interaction}/{token}/callback")
 def acknowledge(discord, body, interaction, token, **options):
     pending = discord.interactions[token]

@@ -46,10 +46,14 @@ class Interaction:
     replies: list = field(default_factory=list)
     modal: dict | None = None
 
+    @property
+    def answer(self):
+        return Sent(self.channel, self.replies[-1])
+
     async def reply(self):
         """Wait for an answer, and return all of it as text."""
         await until(lambda: self.replies)
-        return Sent(self.channel, self.replies[-1]).text
+        return self.answer.text
 
 
 class Discord:

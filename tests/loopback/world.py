@@ -22,6 +22,7 @@ BOT_PERMISSIONS = Permissions(
     read_message_history=True,
     manage_messages=True,
     moderate_members=True,
+    view_audit_log=True,
 ).value
 MEMBER_PERMISSIONS = Permissions(view_channel=True, send_messages=True).value
 
