@@ -39,7 +39,7 @@ class ModelFolder:
         """Write one stage's settings and files, and keep the other stages'."""
         self.path.mkdir(parents=True, exist_ok=True)
         exists = (self.path / _MANIFEST).exists()
-        manifest = self._manifest() if exists else {"format": _FORMAT, "sha256": {}}
+        manifest: dict[str, Any] = self._manifest() if exists else {"format": _FORMAT, "sha256": {}}
         manifest[name] = settings
         for file, content in files.items():
             (self.path / file).write_bytes(content)

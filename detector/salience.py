@@ -24,7 +24,8 @@ def unrolled_states(model: BiLSTM, vectors: Tensor, lengths: Tensor, nudge: Tens
 
     inputs = torch.stack([vectors, vectors[flipped, texts]]).flatten(1, 2)  # [2, TB, W]
     bias = (both("bias_ih") + both("bias_hh"))[:, None]
-    from_inputs = torch.baddbmm(bias, inputs, both("weight_ih").mT).unflatten(1, vectors.shape[:2])
+    from_inputs = torch.baddbmm(bias, inputs, both("weight_ih").mT)
+    from_inputs = from_inputs.view(2, len(vectors), len(lengths), -1)  # [2, T, B, 4H]
     recurrent = both("weight_hh").mT  # [2, H, 4H]
     ahead, behind = nudge.chunk(2, dim=2)
     nudges = torch.stack([ahead, behind[flipped, texts]], dim=1)  # [T, 2, B, H]
@@ -40,7 +41,7 @@ def unrolled_states(model: BiLSTM, vectors: Tensor, lengths: Tensor, nudge: Tens
     return torch.cat([ahead, behind[flipped, texts]], dim=2)
 
 
-@torch.enable_grad()  # type: ignore[no-untyped-call]
+@torch.enable_grad()
 def gate_gradients(model: BiLSTM, vectors: Tensor, lengths: Tensor, outputs: Tensor) -> Tensor:
     """Return the gradient of each text's chosen logit with respect to its gates, [T, B, 2H]."""
     nudge = vectors.new_zeros(*vectors.shape[:2], 2 * model.shape.hidden).requires_grad_()

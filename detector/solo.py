@@ -64,7 +64,7 @@ class SoloScorer:
         wanted = list(dict.fromkeys(words))
         if new := [word for word in wanted if word not in self._known]:
             texts = [frame.format(word).split(" ") for word in new for frame in _FRAMES]
-            scores = self._classifier.scores(texts).unflatten(0, (len(new), len(_FRAMES)))
+            scores = self._classifier.scores(texts).view(len(new), len(_FRAMES), -1)
             for word, (alone, name, passing) in zip(new, scores.tolist(), strict=True):
                 self._known[word] = Solo(alone[1], alone[0], name[0], passing[0])
         return {word: self._known[word] for word in wanted}

@@ -39,7 +39,9 @@ class Examples:
 
     def inputs(self, model: BiLSTM, batch: list[int]) -> tuple[torch.Tensor, torch.Tensor]:
         """Return a batch's word vectors, [T, B, W], and lengths; each word is embedded once."""
-        words, steps = torch.tensor([self.texts[i] for i in batch]).T.unique(return_inverse=True)
+        words, steps = torch.unique(
+            torch.tensor([self.texts[i] for i in batch]).T, return_inverse=True
+        )
         sizes = self._sizes[words]
         offsets = sizes.cumsum(0) - sizes
         places = (self._bags.offsets[words] - offsets).repeat_interleave(sizes)
