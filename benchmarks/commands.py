@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import random
 import sqlite3
 import tempfile
@@ -11,7 +12,9 @@ from contextlib import AsyncExitStack, closing
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL
 
+import psutil
 import simcord
 from discord import app_commands
 
@@ -24,6 +27,7 @@ from detector import Category, Detector
 from tests.bot.seeding import row
 from tests.bot.server import HARMLESS, INSULT, Server, shown
 from tests.bot.using import press, report, run, suggest
+from tests.loopback.process import EXECUTABLE
 
 DAYS = 80
 STATUSES = {"upheld": 50, "dismissed": 20, "open": 20, "corrected": 9.9, "appealed": 0.1}
@@ -183,6 +187,19 @@ def cases(server, size, person):
     }
 
 
+def shell(folder, *arguments):
+    """Seconds and peak MiB of `reconsider incidents`, with its output thrown away."""
+    start, peak = time.perf_counter(), 0
+    command = [EXECUTABLE, "incidents", *arguments]
+    home = os.environ | {"RECONSIDER_HOME": str(folder)}
+    with psutil.Popen(command, env=home, stdout=DEVNULL, stderr=DEVNULL) as child:
+        while child.poll() is None:
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.02)
+    assert child.returncode == 0, arguments
+    return f"{time.perf_counter() - start:.1f} s, {peak / 2**20:.0f} MiB"
+
+
 async def measure(sizes, root):
     detector, stopwatch = Detector.load(threads=1), Stopwatch()
     times = defaultdict(lambda: defaultdict(list))
@@ -203,8 +220,10 @@ async def measure(sizes, root):
                 await env.restart_bot(await client(size))
                 for person in people[turn::ROUNDS]:
                     for name, case in cases(server, size, person).items():
-                        await case()
-                        times[name][size].append(stopwatch.last)
+                        # A restart after an erasure would begin by rebuilding the large file.
+                        if "Erase" not in name or turn == ROUNDS - 1:
+                            await case()
+                            times[name][size].append(stopwatch.last)
         await env.shutdown()
     return times
 
@@ -212,9 +231,19 @@ async def measure(sizes, root):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs=2, type=int, default=[10_000, 1_000_000])
-    small, large = sizes = parser.parse_args().sizes
+    sizes = parser.parse_args().sizes
     with tempfile.TemporaryDirectory() as root:
-        times = asyncio.run(measure(sizes, Path(root)))
+        print_commands(asyncio.run(measure(sizes, Path(root))), sizes)
+        folders = [Path(root, str(size)) for size in sizes]
+        print(f"\n| `reconsider incidents` | {sizes[0]:,} | {sizes[1]:,} |\n|---|--:|--:|")
+        for arguments in (["list"], ["export"], ["erase", "1", "--yes"]):
+            print(f"| {arguments[0]} |", *(f"{shell(one, *arguments)} |" for one in folders))
+        files = ((one / DATABASE_FILE).stat().st_size / 2**20 for one in folders)
+        print("| (database file) |", *(f"{size:.0f} MiB |" for size in files))
+
+
+def print_commands(times, sizes):
+    small, large = sizes
     print(f"| Command | {small:,} (ms) | {large:,} (ms) | Ratio | CPU ratio |")
     print("|---|--:|--:|--:|--:|")
     for name, by_size in times.items():

@@ -47,7 +47,7 @@ def _outcome(action: Action, settings: GuildSettings, channels: tuple[int, ...])
     if not settings.ignored_channels.isdisjoint(channels):
         return "Nothing would happen, since the bot does not read that channel."
     if settings.mode is Mode.PAUSED:
-        return f"The bot is paused. Otherwise: {_OUTCOMES[action]}"
+        return f"The bot is paused. Once it is back in warn mode: {_OUTCOMES[action].lower()}"
     if settings.mode is Mode.OBSERVE and action is Action.WARN:
         return "It would be logged. In warn mode its author would be warned too."
     return _OUTCOMES[action]

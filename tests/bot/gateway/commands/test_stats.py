@@ -31,7 +31,7 @@ async def test_figures_and_words_follow_the_period_and_name_nobody(server):
     assert "Messages read: **1**" in text
     assert "Incidents: **3**" in text
     assert "Upheld: **33%** of 3 decisions" in text
-    assert "Words: hate: vermin (1)\nWords: insult: clown (2)" in text
+    assert "Top words (hate): vermin (1)\nTop words (insult): clown (2)" in text
     assert "Most often dismissed: clown (2)" in text
     assert "<@" not in text
     assert "clown (3)" in await read(server.mod, "stats", days=90)
