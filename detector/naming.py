@@ -10,6 +10,7 @@ HIGH_SALIENCE = 0.6
 """HateDefender's cut."""
 _SOME_SALIENCE = 0.25
 _PHRASE_REACH = 6
+_PHRASE_WORDS = 3
 
 
 def joined(words: Sequence[str], run: range) -> str:
@@ -62,13 +63,21 @@ def _phrase(words: Sequence[str], salience: Mapping[int, float]) -> list[range]:
     top, *others = ranked
     near = [i for i in others if abs(i - top) <= _PHRASE_REACH]
     sentence = [i for i in near if SENTENCE_ENDS.isdisjoint(words[min(i, top) : max(i, top)])]
-    steps = [top, *(i for i in sentence if salience[i] >= _SOME_SALIENCE)]
-    # Two names together ("black women") are still only a name.
-    for pool in (sentence, others):
-        steps += [i for i in pool if not is_identity(words[i])][:2]
-        if not all(is_identity(words[i]) for i in steps):
-            return [range(min(steps), max(steps) + 1)]
-    return []
+    run = range(top, top + 1)
+    for step in sentence or others:
+        # Two names together ("black women") are still only a name.
+        if (
+            len(run) >= _PHRASE_WORDS
+            and salience[step] < HIGH_SALIENCE
+            and _beyond_names(words, run)
+        ):
+            break
+        run = range(min(run.start, step), max(run.stop, step + 1))
+    return [run] if _beyond_names(words, run) else []
+
+
+def _beyond_names(words: Sequence[str], run: range) -> bool:
+    return any(is_word(words[i]) and not is_identity(words[i]) for i in run)
 
 
 def merged(runs: Iterable[range]) -> list[range]:

@@ -1,6 +1,7 @@
 """Decides which texts the student sees in each epoch, and with which targets."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from detector.analysis import Scores
 from detector.errors import DetectorError
+from detector.solo import is_identity
 from detector.training.noise import misspell, with_jargon
 from detector.training.variation import Example, Variation, written_examples
 
@@ -19,15 +21,18 @@ _MISSPELT_SHARE = 0.15
 _EMOJI_SHARE = 0.06
 # Small corpora that are close to what the bot reads count several times.
 _SOURCE_WEIGHTS = {"gametox": 5.0, "conda": 2.5, "hatemoji_build": 6.0, "dynahate": 1.5}
+_FLAME_WEIGHT = 2.0
 _EASY_WEIGHT = 0.6
 _EASY_SCORE = 0.03
 _SURE_SCORE = 0.85
+_PLURAL = re.compile(r"\b(?:the|all|some|these|of|many|two) ([a-z]{3,}[^\Wsiu]s)\b")
 _LONG_CHARACTERS = 140
 _QUOTABLE_CHARACTERS = 70
 _TECHNICAL_SOURCES = frozenset({"chat_slack_dev", "chat_ubuntu_irc"})
 # Added to each epoch, as shares of its size.
 _WRITTEN_SHARE = 0.13
 _REGROUPED_SHARE = 0.03
+_THINGS_SHARE = 0.008
 _FRAMED_SHARE = 0.025
 _DILUTED_SHARE = 0.02
 _NAME_CALLING_SHARE = 0.015
@@ -58,10 +63,16 @@ class Mixture:
         self._harmless = np.flatnonzero(easy)
         technical = np.array([source in _TECHNICAL_SOURCES for source in self._sources])
         self._technical = np.flatnonzero(easy & technical)
+        plurals = {word for row in self._technical for word in _PLURAL.findall(self._texts[row])}
+        self._things = sorted(word for word in plurals if not is_identity(word))
         self._quotable = np.flatnonzero(short & (self._targets[:, 2] > _SURE_SCORE))
         self._dilutable = np.flatnonzero(short & (self._targets[:, 2] > _BORDERLINE_SCORE))
         weights = np.array([_SOURCE_WEIGHTS.get(source or "", 1.0) for source in self._sources])
         weights[(weights == 1) & easy] = _EASY_WEIGHT
+        # The teacher underrates game abuse, which is terse, misspelt and rare in its corpus.
+        flame = np.array([source == "gametox" for source in self._sources]) & (given[:, 2] > 0.5)
+        weights[flame] *= _FLAME_WEIGHT
+        self._targets[flame, 1:] = self._targets[flame, 1:].clip(min=_SURE_SCORE)
         # A long text costs more steps and still teaches only three numbers.
         weights /= np.maximum(1, lengths / _LONG_CHARACTERS)
         self._shares = weights / weights.sum()
@@ -125,6 +136,8 @@ class Mixture:
         addressed = [example for example in self._written if vary.can_regroup(example)]
         for example in rng.choices(addressed, k=round(size * _REGROUPED_SHARE)):
             yield vary.regrouped(example)
+        for example in rng.choices(addressed, k=round(size * _THINGS_SHARE) if self._things else 0):
+            yield vary.said_of_things(example, rng.choice(self._things))
         for _ in range(round(size * _FRAMED_SHARE)):
             yield vary.framed(draw(self._quotable, written_share=0.3))
         for _ in range(round(size * _DILUTED_SHARE)):

@@ -79,15 +79,23 @@ class Variation:
         """Say of a group what was said to a person: abuse of a protected group is hate."""
         protected = self._rng.random() < 0.8
         group = self._rng.choice(MATERIAL["protected" if protected else "unprotected"])
-        group = self._rng.choice(["", "", "", "all ", "you ", "these "]) + group
-        text = _YOU.sub(lambda match: f"{group} are" if match[1] else group, example.text)
-        text = _YOUR.sub(lambda match: "themselves" if match[1] else "their", text)
+        text = self._addressed_to(group, example.text)
         if example.abusive:
             scores = Scores(0.93, 0.95, 0.95) if protected else Scores(0.02, math.nan, math.nan)
             return Example(text, scores)
         # "I will shoot you" is fine in a game, and "I will shoot women" is not.
         violent = re.search(r"kill|shoot|sho?t|die|dead|stab|murder|hate|burn|destroy", text)
         return example if violent else example._replace(text=text)
+
+    def said_of_things(self, example: Example, things: str) -> Example:
+        """Say it of servers or packages, so that an unfamiliar plural does not pass for a group."""
+        scores = Scores(0.0, math.nan, 0.15) if example.abusive else example.scores
+        return Example(self._addressed_to(things, example.text), scores)
+
+    def _addressed_to(self, plural: str, text: str) -> str:
+        plural = self._rng.choice(["", "", "", "all ", "those ", "these "]) + plural
+        text = _YOU.sub(lambda match: f"{plural} are" if match[1] else plural, text)
+        return _YOUR.sub(lambda match: "themselves" if match[1] else "their", text)
 
     def framed(self, example: Example) -> Example:
         """Quote a text. Abuse that is reported or rejected is not the writer's own."""
