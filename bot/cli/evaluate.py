@@ -48,7 +48,9 @@ ModelOption = Annotated[
 ]
 SampleOption = Annotated[
     int | None,
-    typer.Option(min=1, metavar="N", help="Give Detoxify a fixed sample of N texts of any set."),
+    typer.Option(
+        min=20_000, metavar="N", help="Give Detoxify a fixed N characters of any larger set."
+    ),
 ]
 
 

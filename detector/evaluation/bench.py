@@ -1,7 +1,9 @@
 """Runs several systems over the same rows."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from detector.corpus import Row
 from detector.evaluation.estimates import Estimate, auc, share
@@ -15,7 +17,9 @@ Judged = list[tuple[Row, Verdict]]
 
 def judge(system: System, rows: Sequence[Row]) -> Judged:
     """Pair rows with a system's verdicts; a system with a limit gets a fixed sample of them."""
-    read = sample(rows, system.limit, lambda row: row.id)
+    read = sample(rows, None, lambda row: row.id)
+    if system.limit:
+        read = read[: bisect(list(accumulate(len(row.text) for row in read)), system.limit)]
     return list(zip(read, system.judge([row.text for row in read]), strict=True))
 
 

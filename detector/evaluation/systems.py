@@ -58,7 +58,7 @@ class System(Protocol):
     is_peer: bool
     """Peers name no words and have no review tier."""
     limit: int | None
-    """How many texts of one set it reads, where it is too slow for all."""
+    """How many characters of one set it reads, where it is too slow for all."""
 
     def judge(self, texts: Sequence[str]) -> list[Verdict]:
         """Return a verdict for each text, in order."""

@@ -46,8 +46,8 @@ def test_detoxify_is_not_counted_as_warning_on_swearing(tmp_path, high, warned, 
 
 
 def test_a_limit_samples_the_rows(tmp_path, model):
-    rows = [Row(str(number), f"text {number}", "test", {}) for number in range(20)]
-    assert len(judge(Detoxify(tmp_path / "cache", limit=5, model=model), rows)) == 5
+    rows = [Row(str(number), f"text {number:05}", "test", {}) for number in range(20)]
+    assert len(judge(Detoxify(tmp_path / "cache", limit=59, model=model), rows)) == 5
 
 
 def test_the_profanity_check_warns_over_its_own_cut():
