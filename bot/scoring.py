@@ -13,8 +13,9 @@ from detector import Analysis, Rules
 if TYPE_CHECKING:
     from detector import Detector
 
-BATCH_ITEMS = 512
-BATCH_CHARACTERS = 40_000
+# Larger batches waste less on padding, but hold up other servers and /check for longer.
+BATCH_ITEMS = 1024
+BATCH_CHARACTERS = 100_000
 
 Item = Post | Deletion
 

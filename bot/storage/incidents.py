@@ -109,7 +109,7 @@ def version_hash(cipher: Cipher, post: Post) -> bytes:
 
 
 async def add(db: Session, rows: Sequence[dict[str, Any]]) -> list[Incident]:
-    """Insert rows made by `to_row` and index their words."""
+    """Insert rows made by `to_row` and index their words, whole phrases and their parts alike."""
     inserted = await db.execute(incidents.insert().returning(incidents), rows)
     saved = sorted((from_row(db.cipher, row) for row in inserted), key=lambda one: one.id)
     await db.insert(
@@ -121,7 +121,7 @@ async def add(db: Session, rows: Sequence[dict[str, Any]]) -> list[Incident]:
                 "word_hash": db.cipher.digest(incident.guild_id, key),
             }
             for incident in saved
-            for key in {word.key for word in incident.words}
+            for key in {part for word in incident.words for part in (word.key, *word.key.split())}
         ],
     )
     return saved
