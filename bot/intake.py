@@ -1,5 +1,6 @@
 """A message's way from the queue, through the detector and the policy, to a saved incident."""
 
+import asyncio
 import logging
 from collections import OrderedDict
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from detector import Action
 
 REMEMBERED_MESSAGES = 20_000
 SAVE_PROGRESS_SECONDS = 120.0
+_ROOM_POLL_SECONDS = 0.05
 _OVERLOAD_LOG_INTERVAL = timedelta(minutes=1)
 
 log = logging.getLogger(__name__)
@@ -58,13 +60,18 @@ class Intake:
             self._log_overload()
         self._reader.wake()
 
-    def submit_missed(self, guild_id: int, posts: list[Post]) -> None:
+    async def submit_missed(self, guild_id: int, posts: list[Post]) -> None:
         """Queue a server's gap, which stays open until they have been read."""
         for post in posts:
+            # History can wait, so it leaves half of the queue to live messages, which cannot.
+            while self._is_crowded(guild_id):  # noqa: ASYNC110
+                await asyncio.sleep(_ROOM_POLL_SECONDS)
             self.submit(post)
+        if self._closed:
+            return
         if self.queue.holds(guild_id):
             self._catching_up.add(guild_id)
-        elif not self._closed:
+        else:
             self.progress.close_gap(guild_id)
 
     async def report(self, post: Post, reporter_id: int, note: str | None) -> Incident:
@@ -85,6 +92,10 @@ class Intake:
         self._closed = True
         await self._reader.stop()
         await self._saver.stop()
+
+    def _is_crowded(self, guild_id: int) -> bool:
+        half_full = 2 * len(self.queue) >= self.config.detector.queue_size
+        return half_full and self.queue.holds(guild_id) and not self._closed
 
     def _worth_reading(self, post: Post) -> bool:
         settings = self.settings.get(post.guild_id)

@@ -44,7 +44,7 @@ async def catch_up(client: "Client", guild: discord.Guild) -> None:
             posts += await _history(channel, after, limit)
     if settings.exempt_roles:
         posts = await _with_roles(guild, posts)
-    client.intake.submit_missed(guild.id, sorted(posts, key=lambda post: post.message_id))
+    await client.intake.submit_missed(guild.id, sorted(posts, key=lambda post: post.message_id))
     if posts:
         log.info("Catching up on %d messages in server %d.", len(posts), guild.id)
 
