@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import discord
 
 from bot.errors import UserError
+from bot.storage import StorageError
 from bot.workers import log_fault
 
 if TYPE_CHECKING:
@@ -47,6 +48,10 @@ async def answering(interaction: Interaction) -> AsyncIterator[None]:
     try:
         yield
         return
+    except StorageError as error:
+        # Its text can name the operator's hosts and users.
+        log.warning("A command or click failed. %s", error)
+        answer = "The bot's database cannot be used just now. Please try again later."
     except UserError as error:
         answer = str(error)
     except discord.HTTPException as error:
@@ -82,5 +87,6 @@ class NoteForm(discord.ui.Modal):
 
     async def on_submit(self, interaction: discord.Interaction[Any]) -> None:
         async with answering(interaction):
-            await interaction.response.defer()
+            # A form that no button opened has no message whose update could be deferred.
+            await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
             await self._submitted(interaction, self._text.value.strip())
