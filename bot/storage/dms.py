@@ -1,5 +1,6 @@
 """Opt-outs, the DM budget that all processes share, and what became of each warning."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -61,6 +62,12 @@ async def reserve(
             granted.append(
                 {"guild_id": guild_id, "member_id": member_id, "at": now, "first_contact": first}
             )
+    failed = (
+        (guild_id, now.date(), Metric.DM_FAILED)
+        for (guild_id, _), state in zip(wanted, states, strict=True)
+        if state not in (DmState.PENDING, DmState.COOLDOWN)
+    )
+    await totals.add(db, Counter(failed))
     if granted:
         await db.insert(dm_log, granted)
         tried = {"tried_at": now, "closed": False}

@@ -30,6 +30,7 @@ class Metric(StrEnum):
     WARNED = "warned"
     """Warnings that were delivered."""
     DM_FAILED = "dm_failed"
+    """Warnings that Discord refused, or that an opt-out or the limit on new DMs held back."""
     SELF_CORRECTED = "self_corrected"
     APPEALED = "appealed"
     UPHELD = "upheld"

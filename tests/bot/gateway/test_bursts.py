@@ -16,6 +16,7 @@ async def test_a_raid_is_all_logged_on_one_card_and_resolved_at_once(server):
 
     dms = Counter(one.dm_state for one in await server.incidents())
     assert dms == {DmState.SENT: 5, DmState.LIMITED: 295}
+    assert (await server.totals())["dm_failed"] == 295
     [card] = server.cards()
     assert "300 incidents from 300 members" in shown(card)
     assert "idiot" not in shown(card)
