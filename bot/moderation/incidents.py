@@ -82,6 +82,7 @@ class Fate(StrEnum):
 
 STILL_THERE = (Fate.POSTED, Fate.EDITED)
 TAKEN_BACK = (Fate.EDITED, Fate.DELETED)
+TAKEN_DOWN = (Fate.REMOVED, Fate.MASKED)
 
 
 class EventKind(StrEnum):

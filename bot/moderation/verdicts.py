@@ -23,6 +23,13 @@ def upholding_warns(incident: Incident, settings: GuildSettings) -> bool:
     return is_enforceable(incident, settings) and incident.dm_state in held_back
 
 
+def upholding_climbs(incident: Incident, settings: GuildSettings) -> bool:
+    """Whether upholding is a step on the ladder. Turning down an appeal is not a second one."""
+    return is_enforceable(incident, settings) and not (
+        incident.timeout_until or incident.decided_at
+    )
+
+
 def strikes_since(settings: GuildSettings, now: datetime) -> datetime:
     """Incidents upheld before this are no longer strikes."""
     return now - timedelta(days=settings.strike_days)

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.moderation.incidents import STILL_THERE, Event, EventKind, Fate, Incident, Status
+from bot.moderation.incidents import (
+    STILL_THERE,
+    TAKEN_DOWN,
+    Event,
+    EventKind,
+    Fate,
+    Incident,
+    Status,
+)
 from bot.moderation.jobs import Job, JobKind
 from bot.moderation.policy import Finding
 from bot.moderation.posts import Deletion
@@ -30,13 +38,13 @@ async def edited(db: Session, earlier: Sequence[Incident], edit: Finding, now: d
     if is_new_offence(latest, edit):
         return True
     if is_clean_edit(latest, edit):
-        for incident in earlier:
-            if incident.fate is Fate.POSTED:
-                await _note(
-                    db, incident, Fate.EDITED, Event(incident.id, EventKind.EDITED_CLEAN, now)
-                )
-                if incident.warned:
-                    await _credit(db, incident, now)
+        posted = [one for one in earlier if one.fate is Fate.POSTED]
+        for incident in posted:
+            await _note(db, incident, Fate.EDITED, Event(incident.id, EventKind.EDITED_CLEAN, now))
+        # Only now, so that the DM cannot call it settled while a worse version stays open.
+        for incident in posted:
+            if incident.warned:
+                await _credit(db, incident, now)
     elif latest.text is not None:
         event = Event(latest.id, EventKind.EDITED, now, latest.member_id, edit.analysis.text)
         await incidents.log(db, [event])
@@ -47,12 +55,15 @@ async def edited(db: Session, earlier: Sequence[Incident], edit: Finding, now: d
 async def deleted(
     db: Session, earlier: Sequence[Incident], deletion: Deletion, now: datetime
 ) -> None:
-    """Apply a deletion that the bot did not make. The event does not say who did."""
+    """Apply a deletion to the incidents that did not ask for it. The event names no deleter."""
+    taken_down = deletion.purged or any(one.fate in TAKEN_DOWN for one in earlier)
     for incident in earlier:
         if incident.fate not in STILL_THERE:
             continue
-        if deletion.purged:
+        if taken_down:
             await _note(db, incident, Fate.REMOVED, Event(incident.id, EventKind.REMOVED, now))
+            if incident.warned and incident.fate is Fate.POSTED:
+                await _update_dm(db, incident, now)
             continue
         await _note(db, incident, Fate.DELETED, Event(incident.id, EventKind.DELETED, now))
         if incident.warned and incident.fate is Fate.POSTED:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, literal, select
 
 from bot.config import DmConfig
 from bot.moderation import verdicts
@@ -56,7 +56,7 @@ async def uphold(
     )
     if not settings.ladder:
         return
-    liable = [i for i in waiting if verdicts.is_enforceable(i, settings) and not i.timeout_until]
+    liable = [one for one in waiting if verdicts.upholding_climbs(one, settings)]
     since = verdicts.strikes_since(settings, now)
     for member_id, incident in {one.member_id: one for one in liable}.items():
         strikes = await incidents.strikes(db, incident.guild_id, member_id, since)
@@ -85,8 +85,9 @@ async def appeal(db: Session, incident: Incident, reason: str | None, now: datet
     """Put the incident at the head of the queue, on a fresh card that moderators will notice."""
     await cards.withdraw(db, [incident], now)
     severity = tables.incidents.c.severity + APPEAL_SEVERITY
+    # An upheld incident keeps `decided_at`, so that losing the appeal costs nothing more.
     await _move(
-        db, [incident], Status.APPEALED, now, appealed_at=now, severity=severity, **_UNDECIDED
+        db, [incident], Status.APPEALED, now, appealed_at=now, severity=severity, decided_by=None
     )
     await incidents.log(
         db, [Event(incident.id, EventKind.APPEALED, now, incident.member_id, reason)]
@@ -141,7 +142,9 @@ async def about_word(db: Session, guild_id: int, key: str, since: datetime | Non
 async def _decide(
     db: Session, waiting: Sequence[Incident], status: Status, actor_id: int, now: datetime
 ) -> None:
-    await _move(db, waiting, status, now, decided_by=actor_id, decided_at=now)
+    column = tables.incidents.c.decided_at
+    when = func.coalesce(column, literal(now, column.type)) if status is Status.UPHELD else now
+    await _move(db, waiting, status, now, decided_by=actor_id, decided_at=when)
     await incidents.log(db, [Event(one.id, _LOGGED_AS[status], now, actor_id) for one in waiting])
     answers = [
         Job(JobKind.TELL_OUTCOME, one.guild_id, one.id) for one in waiting if one.appealed_at
@@ -151,7 +154,8 @@ async def _decide(
 
 async def _warn(db: Session, untold: Sequence[Incident], limits: DmConfig, now: datetime) -> None:
     known = await incidents.of_messages(db, {one.message_id for one in untold})
-    told = {one.id for one in untold if any(other.warned for other in known[one.message_id])}
+    warned = incidents.warnings_in(known)
+    told = {one.id for one in untold if (one.message_id, one.member_id) in warned}
     await incidents.update(db, told, dm_state=DmState.REPEAT)
     due = [one for one in untold if one.id not in told]
     states = await dms.reserve(db, [(one.guild_id, one.member_id) for one in due], limits, now)

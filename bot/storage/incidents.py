@@ -1,7 +1,7 @@
 """Incidents and their histories, to and from rows."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -151,6 +151,11 @@ async def of_messages(db: Session, message_ids: Collection[int]) -> dict[int, li
     for incident in await find(db, incidents.c.message_id.in_(list(found)), lock=True):
         found[incident.message_id].append(incident)
     return found
+
+
+def warnings_in(known: Mapping[int, Sequence[Incident]]) -> set[tuple[int, int]]:
+    """The warned pairs of message and member. A thread has the ID of the message it grew from."""
+    return {(one.message_id, one.member_id) for old in known.values() for one in old if one.warned}
 
 
 async def latest_of_member(db: Session, incident: Incident) -> list[Incident]:

@@ -42,8 +42,8 @@ async def record(
                 fresh += [item] if item.action is not Action.NONE else []
             elif await corrections.edited(db, earlier, item, now):
                 fresh.append(item)
-        warned = {message_id for message_id, old in known.items() if any(i.warned for i in old)}
         if fresh:
+            warned = incidents.warnings_in(known)
             saved += len(await _open(db, fresh, warned, settings_of, limits, now))
     return saved
 
@@ -63,7 +63,7 @@ def _waves(news: Sequence[Finding | Deletion]) -> Iterator[dict[int, Finding | D
 async def _open(
     db: Session,
     findings: Sequence[Finding],
-    warned_messages: set[int],
+    warned: set[tuple[int, int]],
     settings_of: SettingsOf,
     limits: DmConfig,
     now: datetime,
@@ -72,7 +72,7 @@ async def _open(
     burst_of = {guild: await bursts.join(db, guild, n, now) for guild, n in arriving.items()}
     rows: list[dict[str, Any]] = [
         incidents.to_row(db.cipher, finding, now)
-        | _measures(finding, settings_of(finding.post.guild_id), warned_messages, now)
+        | _measures(finding, settings_of(finding.post.guild_id), warned, now)
         | {"burst_id": burst_of[finding.post.guild_id]}
         for finding in findings
     ]
@@ -92,7 +92,7 @@ async def _open(
 
 
 def _measures(
-    finding: Finding, settings: GuildSettings, warned_messages: set[int], now: datetime
+    finding: Finding, settings: GuildSettings, warned: set[tuple[int, int]], now: datetime
 ) -> dict[str, Any]:
     """The columns that say what is to be done, before the DM budget has its say."""
     post = finding.post
@@ -102,7 +102,7 @@ def _measures(
         return {}
     if post.webhook:
         dm_state = DmState.NONE
-    elif post.message_id in warned_messages:
+    elif (post.message_id, post.member_id) in warned:
         dm_state = DmState.REPEAT
     else:
         dm_state = DmState.STALE if now - post.written_at > WARNING_LIFETIME else DmState.PENDING

@@ -83,3 +83,14 @@ async def test_starting_a_thread_from_an_insult_is_not_the_starters_offence(serv
     await server.env.settle()
 
     assert (await server.incident()).member_id == server.alice.id
+
+
+async def test_a_warning_about_a_message_does_not_cover_the_title_of_anothers_thread(server):
+    message = await server.say(INSULT)
+    server.env.backend.create_thread(
+        server.general.id, "you are an idiot", server.bob.id, message_id=message.id
+    )
+    await server.env.settle()
+
+    assert [one.message_id for one in await server.incidents()] == [message.id] * 2
+    assert "thread title" in shown(server.dms(server.bob)[0])

@@ -132,3 +132,36 @@ async def test_a_failed_appeal_is_answered_and_final(server):
 
     assert "stands" in server.dms()[-1].content
     assert "This was a mistake" not in labels(server.dms()[0])
+
+
+async def test_losing_an_appeal_costs_no_time_out_and_does_not_renew_the_strike(server):
+    await server.configure(ladder=(0, 10))
+    for card in range(2):
+        await server.say(INSULT)
+        await server.mod.click(server.cards()[card], label="Uphold")
+    await server.env.advance_time(3600)
+    first, _ = await server.incidents()
+    await appeal(server)
+    await server.mod.click(server.cards()[-1], label="Uphold")
+
+    again, _ = await server.incidents()
+    assert (again.status, again.decided_at) == (Status.UPHELD, first.decided_at)
+    assert server.timed_out_until() < server.env.now()
+
+
+async def test_deleting_from_one_card_earns_no_thanks_on_the_messages_other_incident(server):
+    await server.alice.edit(await server.say(INSULT), HATE)
+    await server.mod.click(server.cards()[1], label="Delete message")
+
+    assert {(one.status, one.fate) for one in await server.incidents()} == {
+        (Status.OPEN, Fate.REMOVED)
+    }
+    assert "taken down" in shown(server.dms()[0])
+
+
+async def test_nothing_is_called_settled_while_a_worse_version_stays_open(server):
+    message = await server.say(INSULT)
+    await server.alice.edit(message, HATE)
+    await server.alice.edit(message, HARMLESS)
+
+    assert "may still look" in shown(server.dms()[0])
