@@ -53,5 +53,8 @@ async def posted(
         await incidents.update(
             db, [incident.id], card_channel_id=channel_id, card_message_id=message_id
         )
+        # A decision or an erasure that came while it was on its way found no card to redraw.
+        if current != incident:
+            await outbox.enqueue(db, [Job(JobKind.CARD, current.guild_id, current.id)], now)
     else:
         await outbox.enqueue(db, [delete_card(incident.guild_id, channel_id, message_id)], now)

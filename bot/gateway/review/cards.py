@@ -131,4 +131,8 @@ async def _redraw(interaction: Interaction, ruling: Ruling) -> None:
     incident = await ruling.incident()
     if interaction.message and interaction.message.id != incident.card_message_id:
         embed, view = await card_for(interaction.client, incident)
+        # The command that showed this copy added buttons of its own.
+        for item in discord.ui.View.from_message(interaction.message).children:
+            if isinstance(item, discord.ui.Button) and not str(item.custom_id).startswith("card:"):
+                view.add_item(discord.ui.Button(label=item.label, custom_id=item.custom_id, row=2))
         await interaction.edit_original_response(embed=embed, view=view)

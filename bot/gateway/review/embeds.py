@@ -1,5 +1,6 @@
 """The review card of an incident, and of a burst."""
 
+import re
 from collections.abc import Sequence
 
 import discord
@@ -25,6 +26,8 @@ from detector import Category, Word
 
 _FIELD_LENGTH = 1024
 _SHOWN_WORDS = 6
+_SHOWN_MENTIONS = 5
+_MENTION = re.compile(r"<@!?([0-9]{15,20})>")
 TITLES = {
     Category.HATE: "Possible hate",
     Category.INSULT: "Possible insult",
@@ -64,6 +67,7 @@ def incident_embed(
     fields = {
         "In reply to": incident.reply
         and f"<@{incident.reply.member_id}>: {escape(incident.reply.text, 400)}",
+        "Mentions": _mentions(incident.text or ""),
         "Words": ", ".join(_word(word, settings) for word in incident.words[:_SHOWN_WORDS]),
         "Confidence": incident.category and f"{incident.confidence:.0%}",
         "Member": _member(incident, record),
@@ -126,6 +130,12 @@ def _word(word: Word, settings: GuildSettings) -> str:
         "review only": word.key in settings.demoted,
     }
     return escape(word.text, 80) + "".join(f" ({mark})" for mark in marks if marks[mark])
+
+
+def _mentions(text: str) -> str:
+    """The quotation shows a mention as a number, and moderators need to know who was meant."""
+    members = list(dict.fromkeys(_MENTION.findall(text)))
+    return " ".join(f"<@{member_id}>" for member_id in members[:_SHOWN_MENTIONS])
 
 
 def _member(incident: Incident, record: Record) -> str:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Ruling:
-    """One moderator acting on one incident. Each method checks their rank first."""
+    """One moderator acting on one incident. All but a note checks their rank first."""
 
     client: "Client"
     moderator: discord.Member
@@ -54,18 +54,20 @@ class Ruling:
         """Clear the member, and stop flagging the word in this server."""
         incident = await self.incident()
         await require_rank(self.moderator, incident)
-        if (word := incident.allowable_word) is None:
+        settings = self.client.settings.get(incident.guild_id)
+        if (word := incident.allowable_word) is None or word.key in settings.blocked:
             raise UserError(
                 "Slurs, identity terms and blocked words cannot be allowed from a card."
             )
-        if len(self.client.settings.get(incident.guild_id).allowed) >= MAX_LISTED_WORDS:
+        if len(settings.allowed) >= MAX_LISTED_WORDS:
             raise UserError("The list of allowed words is full. Make room with /words remove.")
         actor_id, now = self.moderator.id, utcnow()
         async with self.client.storage.write() as db:
             await decisions.dismiss(db, [await self._undecided(db)], actor_id, now)
-            await incidents.log(
-                db, [Event(incident.id, EventKind.ALLOWED, now, actor_id, word.key)]
-            )
+            # Reversing takes back what this event names, so not a word that was allowed before.
+            if word.key not in settings.allowed:
+                allowed = Event(incident.id, EventKind.ALLOWED, now, actor_id, word.key)
+                await incidents.log(db, [allowed])
         await self.client.settings.update(
             incident.guild_id, actor_id, now, lambda s: s.changed(allowed=s.allowed | {word.key})
         )

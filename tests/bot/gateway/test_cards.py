@@ -7,9 +7,13 @@ import discord
 import pytest
 
 from bot.errors import UserError
+from bot.gateway.actions import posting
 from bot.gateway.review.rulings import Ruling
 from bot.moderation.incidents import DmState, Fate, Status
+from bot.storage import erasure
+from bot.storage.member_data import Person
 from tests.bot.server import HARMLESS, HATE, INSULT, answer, labels, shown
+from tests.bot.using import buttons, run
 
 ONE_WORD = "you are an idiot"
 
@@ -30,6 +34,39 @@ async def test_a_card_has_what_a_moderator_needs(server):
     assert message.jump_url in shown(card)
     allow = 'Dismiss and allow "idiot"'
     assert labels(card) == ["Uphold", "Dismiss", allow, "Delete message", "Time out", "Note"]
+
+
+async def test_a_card_says_who_was_mentioned_and_pings_nobody(server):
+    await server.say(f"{server.bob.mention} {INSULT}")
+
+    [card] = server.cards()
+    assert f"Mentions: {server.bob.mention}" in shown(card)
+    assert card.mentions == []
+
+
+async def test_a_card_that_was_on_its_way_during_an_erasure_loses_the_quotation(
+    server, monkeypatch
+):
+    draw = posting.card_for
+
+    async def draw_then_erase(client, incident):
+        drawn = await draw(client, incident)
+        await erasure.erase(client.storage, Person(server.bob.id, None), server.env.now())
+        return drawn
+
+    asked = await server.say(HARMLESS, server.bob)
+    monkeypatch.setattr(posting, "card_for", draw_then_erase)
+    await server.alice.send(server.general, INSULT, reply_to=asked)
+
+    assert HARMLESS not in shown(server.cards()[0])
+
+
+async def test_a_private_copy_keeps_its_history_button_after_a_decision(server):
+    await server.say(INSULT)
+    copy = await run(server.mod, "incidents show", number=(await server.incident()).id)
+    await server.mod.click(copy, label="Uphold")
+
+    assert {"Reverse", "Full history"} <= set(buttons(copy))
 
 
 async def test_a_decision_survives_a_restart_takes_a_note_and_can_be_reversed(server):
@@ -118,6 +155,17 @@ async def test_allowing_a_word_stops_its_flags_until_the_decision_is_reversed(se
     assert server.dms(server.bob) == []
     await click(server, "Reverse", card=0)
     assert server.settings.allowed == set()
+
+
+async def test_a_card_does_not_undo_what_the_word_lists_have_said_since(server):
+    await server.say(ONE_WORD)
+    await server.configure(blocked={"idiot"})
+    assert "cannot be allowed" in answer(await click(server, 'Dismiss and allow "idiot"'))
+
+    await server.configure(blocked=set(), allowed={"idiot"})
+    await click(server, 'Dismiss and allow "idiot"')
+    await click(server, "Reverse")
+    assert server.settings.allowed == {"idiot"}
 
 
 async def test_a_word_that_keeps_being_dismissed_drops_to_review_until_restored(server):
