@@ -62,6 +62,7 @@ class Client(discord.AutoShardedClient):
         self.sweeper = Worker("Deleting expired data", self._sweep)
         self.dm_pause: DmPause | None = None
         self._connected: set[int] = set()
+        self._at_last_ready: dict[int, discord.Guild] = {}
         self.storage.on_jobs = self.courier.wake
 
     def health(self) -> Health:
@@ -95,7 +96,10 @@ class Client(discord.AutoShardedClient):
         self.intake.progress.open_gaps(lambda guild_id: self._shard_of(guild_id) == shard_id)
 
     async def on_shard_ready(self, shard_id: int) -> None:
-        here = [guild for guild in self.guilds if self._shard_of(guild.id) == shard_id]
+        cached = {one.id: one for one in self.guilds if self._shard_of(one.id) == shard_id}
+        # Each READY makes new objects for the servers that it lists, and leaves the rest cached.
+        here = [one for one in cached.values() if one is not self._at_last_ready.get(one.id)]
+        self._at_last_ready |= cached
 
         async def take_roll(db: Session) -> None:
             # A server in an outage is still listed, as unavailable, so it never counts as gone.
