@@ -78,7 +78,7 @@ def _warning_text(incident: Incident, server: str, message: str) -> str:
     elif incident.fate is Fate.REMOVED:
         lines.append("It has been taken down. You are welcome to say it another way.")
     elif incident.fate is Fate.MASKED:
-        lines.append("It has been replaced by a copy with those words hidden.")
+        lines.append("It has been replaced by a copy with the hurtful words hidden.")
     return "\n\n".join(lines)
 
 

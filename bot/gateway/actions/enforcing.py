@@ -1,5 +1,6 @@
 """Jobs that remove messages and time members out. A server has to ask for each."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -11,10 +12,13 @@ from bot.gateway.actions.errand import Errand
 from bot.gateway.faults import is_passing
 from bot.gateway.quoting import escape, mask
 from bot.moderation.incidents import CLEARED, EventKind, Fate, Incident
+from bot.moderation.policy import rules_for
 from bot.moderation.posts import Origin
 from bot.storage import incidents
+from detector import Action, Word
 
 _SAME_MOMENT = timedelta(seconds=1)
+_MASKING_ROUNDS = 5
 
 
 class _RefusedError(Exception):
@@ -52,7 +56,9 @@ async def time_out(errand: Errand, incident: Incident) -> None:
     if member and not problem and (member.timed_out_until or until) <= until:
         try:
             await member.timeout(until, reason=f"Reconsider incident #{incident.id}")
-        except discord.Forbidden:
+        except discord.HTTPException as error:
+            if is_passing(error):
+                raise
             problem = "Discord refused it."
     if problem:
         await errand.remark(
@@ -97,13 +103,31 @@ async def _delete(errand: Errand, incident: Incident) -> bool:
 
 
 async def _post_masked(errand: Errand, incident: Incident) -> bool:
-    # With no word to hide, the copy would repeat the harm in the bot's name.
-    if not (incident.text and incident.words and incident.origin is Origin.MESSAGE):
+    if not incident.text or incident.origin is not Origin.MESSAGE:
+        return False
+    if not (hidden := await _words_to_hide(errand, incident.text, incident.words)):
         return False
     name = escape(incident.member_name or "Someone", 170)
-    copy = f"**{name}** wrote:\n> {mask(incident.text, incident.words, 1800)}"
+    copy = f"**{name}** wrote:\n> {mask(incident.text, hidden, 1800)}"
     channel = errand.client.get_partial_messageable(incident.channel_id)
     with suppress(discord.Forbidden, discord.NotFound):
         await channel.send(copy, nonce=errand.attempt.nonce, suppress_embeds=True)
         return True
     return False
+
+
+async def _words_to_hide(errand: Errand, text: str, words: Sequence[Word]) -> list[Word]:
+    """Enough words that the rest is not flagged, or none: the copy is in the bot's name."""
+    rules = rules_for(errand.client.settings.get(errand.guild.id))
+    hidden: list[Word] = []
+    for _ in range(_MASKING_ROUNDS):
+        if not words:
+            break
+        hidden += words
+        for word in words:
+            text = text[: word.start] + " " * (word.end - word.start) + text[word.end :]
+        [rest] = await errand.client.scorer.analyze([text], rules)
+        if rest.action is Action.NONE:
+            return hidden
+        words = rest.words
+    return []

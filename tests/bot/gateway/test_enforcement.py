@@ -1,7 +1,8 @@
 """Removal, masking and the ladder, which are all off by default."""
 
 from bot.moderation.incidents import Fate, Status
-from tests.bot.server import INSULT, labels, shown
+from detector import Action
+from tests.bot.server import HATE, INSULT, labels, shown
 
 
 async def uphold_new_insult(server):
@@ -34,6 +35,17 @@ async def test_masking_posts_an_inert_copy_without_the_words(server):
     assert "idiot" not in copy
     assert not server.general.last_message.mention_everyone
     assert (await server.incident()).fate is Fate.MASKED
+
+
+async def test_the_bot_never_reposts_what_it_would_flag(server):
+    await server.configure(removal="mask")
+    await server.say(f"{HATE}. {INSULT}. go kill yourself")
+    await server.say(" ".join([f"{INSULT}. {HATE}."] * 25), server.bob)
+
+    rests = [copy.partition("> ")[2].replace("█", " ").replace("\\", "") for copy in server.chat()]
+    assert {one.action for one in server.client.detector.analyze(rests)} <= {Action.NONE}
+    fates = [one.fate for one in await server.incidents()]
+    assert (fates.count(Fate.MASKED), fates.count(Fate.REMOVED)) == (len(rests), 2 - len(rests))
 
 
 async def test_a_removal_that_discord_refuses_is_shown_as_such(server):
@@ -74,3 +86,12 @@ async def test_a_member_who_left_cannot_be_timed_out_and_the_card_says_so(server
 
     assert "not a member" in shown(server.cards()[0])
     assert (await server.incident()).timeout_until is None
+
+
+async def test_a_time_out_that_discord_rejects_is_not_shown_as_running(server):
+    await server.configure(ladder=(10,))
+    server.env.inject_error("PATCH", "/guilds/*/members/*", status=400, code=50035)
+
+    assert await uphold_new_insult(server) == 0
+    assert "Discord refused it" in shown(server.cards()[0])
+    assert "timed out" not in shown(server.dms()[0])
