@@ -83,6 +83,11 @@ def may_delete_in(member: discord.Member, channel_id: int) -> bool:
     return permissions.manage_messages
 
 
+def is_public(channel: discord.abc.GuildChannel) -> bool:
+    """Whether @everyone can read a channel."""
+    return channel.permissions_for(channel.guild.default_role).view_channel
+
+
 def review_channel_problem(guild: discord.Guild, settings: GuildSettings) -> str | None:
     """Why no card can be posted."""
     if settings.review_channel_id is None:
@@ -90,7 +95,7 @@ def review_channel_problem(guild: discord.Guild, settings: GuildSettings) -> str
     channel = guild.get_channel(settings.review_channel_id)
     if channel is None:
         return "The review channel was deleted. Choose another with /setup."
-    if channel.permissions_for(guild.default_role).view_channel:
+    if is_public(channel):
         return f"Everyone can read {channel.mention}. Cards are posted only in a private channel."
     own = channel.permissions_for(guild.me)
     if missing := [label for name, label in _CARD_PERMISSIONS.items() if not getattr(own, name)]:

@@ -8,7 +8,7 @@ from typing import Any
 import discord
 from discord.utils import utcnow
 
-from bot.gateway.access import review_channel_problem
+from bot.gateway.access import is_public, review_channel_problem
 from bot.gateway.actions.errand import Errand, NotNowError
 from bot.gateway.review.burst_buttons import burst_view
 from bot.gateway.review.cards import card_for
@@ -35,8 +35,12 @@ async def card(errand: Errand, incident: Incident) -> None:
     reviewed = client.settings.get(incident.guild_id).review_channel_id
     if not (incident.card_message_id or (incident.needs_card and reviewed)):
         return
-    embed, view = await card_for(client, incident)
     place = (incident.card_channel_id, incident.card_message_id)
+    if (old := errand.guild.get_channel(place[0] or 0)) and is_public(old):
+        # An edit would add notes and reporters' names to what everyone can now read.
+        await client.storage.insist(lambda db: cards.withdraw(db, [incident], utcnow()))
+        place = (None, None)
+    embed, view = await card_for(client, incident)
     if await _edit(errand, *place, embed=embed, view=view) or not incident.needs_card:
         return
     if utcnow() - errand.attempt.created_at > CARD_LIFETIME:

@@ -13,7 +13,7 @@ from bot.moderation.incidents import DmState, Fate, Status
 from bot.storage import erasure
 from bot.storage.member_data import Person
 from tests.bot.server import HARMLESS, HATE, INSULT, answer, labels, shown
-from tests.bot.using import buttons, run
+from tests.bot.using import buttons, report, run
 
 ONE_WORD = "you are an idiot"
 
@@ -243,3 +243,12 @@ async def test_no_card_goes_to_a_public_or_deleted_channel(server, caplog):
     assert "Everyone can read" in caplog.text
     assert "was deleted" in caplog.text
     assert [one.dm_state for one in await server.incidents()] == [DmState.SENT] * 2
+
+
+async def test_a_card_in_a_channel_that_became_public_goes_instead_of_growing(server):
+    message = await server.say(INSULT)
+    await server.client.get_channel(server.review.id).edit(overwrites={})
+    await server.env.settle()
+    await report(server.bob, message, "this is about me")
+
+    assert server.cards() == []
