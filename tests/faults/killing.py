@@ -13,7 +13,6 @@ SERVERS_PER_ROUND = 3
 INSULTS_PER_SERVER = 6
 """Too few to count as a burst, so that each incident is owed a card of its own."""
 CHAT_PER_INSULT = 10
-REQUESTS_PER_INSULT = 3
 
 
 @dataclass
@@ -73,13 +72,16 @@ async def _run_until_settled(discord, records, incidents):
 
 async def _until_a_random_point(discord, bot, guilds, insults, chance):
     """Return during start-up, the recovery from the last kill, or new work."""
-    if chance.random() < 0.8:
-        await bot.ready()
+    if chance.random() < 0.2:
+        talking = asyncio.create_task(_talk(discord, guilds, insults))
+        await asyncio.sleep(chance.uniform(0, 0.5))
+        return talking
+    await bot.ready()
+    # Every server is greeted, and every insult is owed a DM and a card.
+    owed = len(discord.guilds) + 2 * (len(insults) + len(guilds) * INSULTS_PER_SERVER)
+    target = chance.randrange(len(discord.sent), owed)
     talking = asyncio.create_task(_talk(discord, guilds, insults))
-    requests = discord.rest.requests
-    most = len(guilds) * INSULTS_PER_SERVER * REQUESTS_PER_INSULT
-    target = requests.total() + chance.randrange(most)
-    await until(lambda: requests.total() >= target)
+    await until(lambda: len(discord.sent) >= target)
     await asyncio.sleep(chance.uniform(0, 0.01))
     return talking
 

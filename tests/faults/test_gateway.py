@@ -134,3 +134,14 @@ async def test_one_process_runs_several_shards_and_catches_each_up(idle_bot, dis
     await idle_bot.settle(2)
     assert discord.gateway.identifies == 4
     assert len(discord.dms()) == 2
+
+
+async def test_catching_up_waits_for_room_in_the_queue(idle_bot, discord):
+    await idle_bot.start(detector={"queue_size": 40})
+    discord.gateway.invalidate()
+    for guild in discord.guilds:
+        for _ in range(90):
+            discord.say(CHAT, channel=guild.general)
+        idle_bot.insult(guild.general)
+    await idle_bot.settle(2)
+    assert idle_bot.client.health().skipped == 0
