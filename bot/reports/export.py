@@ -134,5 +134,6 @@ def _encode(values: dict[str, Any], kind: Format, position: int) -> bytes:
 
 def _csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(cells)
+    # Unquoted, a semicolon would start a new cell in some spreadsheets, perhaps with a formula.
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
     return line.getvalue()

@@ -9,7 +9,7 @@ from tests.bot.server import HARMLESS, HATE, INSULT, shown
 from tests.bot.using import download, numbers, press, read, reply, report, run
 
 DAY = 24 * 60 * 60
-BANTER = "haha you absolute idiot"
+BANTER = "shut up you worthless moron"
 RAIDERS = 40
 
 
@@ -90,8 +90,8 @@ async def test_the_week(fresh_server):
 
     # Saturday: a member reports what the detector missed; its author erases their data.
     await env.advance_time(DAY)
-    await report(carol, await server.say("we all know what carol did", bob), "a rumour")
-    assert "a rumour" in shown(server.cards()[-1])
+    await report(carol, await server.say("carol lives next to the station", bob), "that is private")
+    assert "that is private" in shown(server.cards()[-1])
     panel = reply(await bob.user.slash("mydata"))
     assert len(json.loads(await download(await press(bob.user, panel, "Export")))["incidents"]) == 3
     await press(bob.user, await press(bob.user, panel, "Erase"), "Erase my data")

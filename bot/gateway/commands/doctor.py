@@ -12,7 +12,7 @@ from bot.gateway.commands.buttons import answer
 from bot.gateway.commands.changes import setting_lines
 from bot.gateway.commands.gate import server_of
 from bot.gateway.commands.pages import counted, panel
-from bot.gateway.commands.setup import role_problem
+from bot.gateway.commands.setup import onlooker_problem, role_problem
 from bot.gateway.extract import channel_chain
 from bot.gateway.interactions import Interaction
 from bot.gateway.quoting import escape
@@ -52,6 +52,8 @@ def _set_up(guild: discord.Guild, settings: GuildSettings) -> Iterator[Finding]:
     yield settings.mode is not Mode.PAUSED, setting_lines(settings, "mode")[0]
     problem = review_channel_problem(guild, settings)
     yield not problem, problem or f"Cards go to <#{settings.review_channel_id}>."
+    if not problem and (onlookers := onlooker_problem(guild, settings)):
+        yield False, onlookers
     if problem := role_problem(guild, settings):
         yield False, problem
 

@@ -62,6 +62,8 @@ async def _readable(interaction: Interaction, channel: object) -> Chat:
         held = channel.permissions_for(reader)
         if not (held.view_channel and held.read_message_history):
             raise UserError(f"{who} View Channel and Read Message History in {channel.mention}.")
+        if isinstance(channel, discord.VoiceChannel | discord.StageChannel) and not held.connect:
+            raise UserError(f"{who} Connect in {channel.mention} to read its chat.")
     private = isinstance(channel, discord.Thread) and channel.is_private()
     inside = channel.id == interaction.channel_id
     if private and not (inside or channel.permissions_for(member).manage_threads):

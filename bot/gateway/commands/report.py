@@ -28,8 +28,7 @@ def build() -> app_commands.ContextMenu:
             # The same answer whether or not it was already flagged, which is not theirs to know.
             await tell(
                 submission,
-                "Thank you. The moderators have your report. They can see that it is from you; "
-                "the message's author cannot.",
+                "Thank you. The moderators have your report. Only they can see who sent it.",
             )
 
         label = "What is wrong with it? (optional)"

@@ -7,7 +7,7 @@ from discord import ButtonStyle, app_commands
 
 from bot.errors import UserError
 from bot.gateway.access import review_channel_problem
-from bot.gateway.commands.buttons import answer, on_click
+from bot.gateway.commands.buttons import CommandButton, answer, on_click
 from bot.gateway.commands.changes import change_settings, chosen, setting_lines
 from bot.gateway.commands.gate import Access, server_of
 from bot.gateway.commands.pages import counted, panel
@@ -24,6 +24,8 @@ PRESETS = {
 }
 _CLEARS = {"review channel": "review_channel_id", "moderator role": "moderator_role_id"}
 _OFFERED_CHANNELS = 4
+_NAMED_ROLES = 10
+_MODERATING = discord.Permissions(administrator=True, manage_guild=True, manage_messages=True)
 
 
 @app_commands.command(extras={"access": Access.MANAGER})
@@ -55,20 +57,58 @@ async def setup(
         mode=mode,
     )
 
-    def change(current: GuildSettings) -> GuildSettings:
-        settings = current.changed(**values)
-        if review_channel and (problem := review_channel_problem(guild, settings)):
-            raise UserError(f"Nothing changed. {problem}")
-        return settings
+    wanted = interaction.client.settings.get(guild.id).changed(**values)
+    if review_channel and (problem := review_channel_problem(guild, wanted)):
+        raise UserError(f"Nothing changed. {problem}")
+    if review_channel and (onlookers := onlooker_problem(guild, wanted)):
+        anyway = use_anyway.button("Use it anyway", review_channel.id, style=ButtonStyle.danger)
+        del values["review_channel_id"]
+        await _save(
+            interaction, values, f"**The review channel is not changed.** {onlookers}", anyway
+        )
+    else:
+        await _save(interaction, values)
 
-    settings = await change_settings(interaction, change)
+
+@on_click(Access.MANAGER)
+async def use_anyway(interaction: Interaction, channel_id: str) -> None:
+    """Take a review channel that some roles besides the moderators' can read."""
+    guild, values = server_of(interaction), {"review_channel_id": int(channel_id)}
+    wanted = interaction.client.settings.get(guild.id).changed(**values)
+    if problem := review_channel_problem(guild, wanted):
+        raise UserError(f"Nothing changed. {problem}")
+    await _save(interaction, values)
+
+
+async def _save(
+    interaction: Interaction, values: dict[str, Any], doubt: str | None = None, *more: CommandButton
+) -> None:
+    guild = server_of(interaction)
+    settings = await change_settings(interaction, lambda current: current.changed(**values))
     shown = ("mode", "review_channel_id", "moderator_role_id", *Override.model_fields)
     lines = setting_lines(settings, *shown)
-    if problem := review_channel_problem(guild, settings) or role_problem(guild, settings):
+    if problem := doubt or review_channel_problem(guild, settings) or role_problem(guild, settings):
         lines += ["", problem]
     footer = "Next: /doctor checks the set-up, and /preview tries it on past messages."
     embed = panel("Saved" if values else "Set-up", lines, footer)
-    await answer(interaction, [offer_notice.button("Notice for members")], embed=embed)
+    await answer(interaction, [*more, offer_notice.button("Notice for members")], embed=embed)
+
+
+def onlooker_problem(guild: discord.Guild, settings: GuildSettings) -> str | None:
+    """Who else reads the review channel. Where a role lets members in, @everyone sees nothing."""
+    channel = guild.get_channel(settings.review_channel_id or 0)
+    onlookers = [
+        role.mention
+        for role in guild.roles
+        if channel
+        and channel.permissions_for(role).view_channel
+        and not (role.is_bot_managed() or role.id == settings.moderator_role_id)
+        and not role.permissions.value & _MODERATING.value
+    ]
+    if channel is None or not onlookers:
+        return None
+    named = ", ".join(onlookers[:_NAMED_ROLES]) + (" and others" * (len(onlookers) > _NAMED_ROLES))
+    return f"Besides moderators, {named} can read {channel.mention}, and so every card in it."
 
 
 def role_problem(guild: discord.Guild, settings: GuildSettings) -> str | None:
@@ -85,19 +125,20 @@ def role_problem(guild: discord.Guild, settings: GuildSettings) -> str | None:
 
 @on_click(Access.MANAGER, new_message=True)
 async def offer_notice(interaction: Interaction) -> None:
-    """Show the notice, and a few public channels where it could go."""
+    """Show the notice, and a few channels where it could go."""
     guild = server_of(interaction)
+    review_channel_id = interaction.client.settings.get(guild.id).review_channel_id
     likely = (interaction.channel, guild.rules_channel, guild.system_channel, *guild.text_channels)
-    public = {
+    offered = {
         channel.id: channel.name
         for channel in likely
         if isinstance(channel, discord.TextChannel)
-        and channel.permissions_for(guild.default_role).view_channel
+        and channel.id != review_channel_id
         and _may_post(interaction, channel)
     }
     buttons = [
         post_notice.button(f"Post in #{name[:60]}", channel_id, style=ButtonStyle.primary)
-        for channel_id, name in list(public.items())[:_OFFERED_CHANNELS]
+        for channel_id, name in list(offered.items())[:_OFFERED_CHANNELS]
     ]
     hint = "Not posted yet. For another channel, run /setup there, or copy the text."
     await answer(interaction, buttons, content=hint, embed=_notice(interaction.client, guild.id))

@@ -36,7 +36,9 @@ async def stats(interaction: Interaction, days: Literal[7, 30, 90] = 30) -> None
     async with client.storage.read() as db:
         daily = await statistics.daily(db, guild_id, period[0])
         words = {
-            f"Top words ({category})": await statistics.flagged_words(db, guild_id, months, category)
+            f"Top words ({category})": await statistics.flagged_words(
+                db, guild_id, months, category
+            )
             for category in Category
         }
         words["Most often dismissed"] = await statistics.dismissed_words(db, guild_id, months)

@@ -66,6 +66,13 @@ async def test_each_filter_and_all_together(server):
     assert numbers(await run(server.mod, "incidents list", **everything)) == [2]
 
 
+async def test_a_word_finds_the_phrase_that_holds_it(server):
+    await server.configure(blocked={"brussels sprouts"})
+    await server.say("who wants brussels sprouts")
+    for word in ("Brussels sprouts", "sprouts"):
+        assert numbers(await run(server.mod, "incidents list", word=word)) == [1]
+
+
 async def test_bad_options_say_what_is_wrong(server):
     assert "year-month-day" in await read(server.mod, "incidents list", since="1/2/26")
     backwards = {"since": "2026-02-01", "until": "2026-01-01"}
@@ -125,7 +132,7 @@ async def test_exports_are_safe_in_a_spreadsheet_and_exact_in_json(server):
 
     data = await download(await run(server.mod, "incidents export"))
     [row] = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""))
-    assert data.startswith(b"\xef\xbb\xbf")
+    assert data.startswith(b'\xef\xbb\xbf"number","created_at"')
     assert (row["text"], row["member_name"]) == (f"'{text}", "'@me")
     assert row["member_id"] == f"'{server.alice.id}"
     assert f"dismissed by {server.mod.id}" in row["history"]

@@ -104,6 +104,7 @@ async def test_another_servers_administrator_learns_nothing(server):
         ("export_part", theirs, "json", MAX_NUMBER),
         ("queue_page", "next", 99999, 99),
         ("post_notice", server.general.id),
+        ("use_anyway", server.review.id),
     ]:
         answers.append(await click_copy(other, other.admin, name, *state))
     for message in answers:
@@ -113,6 +114,7 @@ async def test_another_servers_administrator_learns_nothing(server):
         assert not {SECRET, 1, 2} & set(await suggest(other.admin, name, option))
     assert "Incidents: **1**" in await read(other.admin, "stats")
     assert server.settings == before
+    assert other.settings.review_channel_id is None
 
 
 async def test_only_mydata_works_in_a_dm(server):

@@ -33,6 +33,24 @@ async def test_setup_refuses_what_would_show_incidents_to_everyone(fresh_server)
     assert server.settings == GuildSettings()
 
 
+async def test_setup_asks_before_using_a_channel_that_members_enter_by_a_role(fresh_server):
+    server, verified = fresh_server, fresh_server.guild.create_role("Verified")
+    lounge = server.guild.create_text_channel(
+        "lounge",
+        overwrites={
+            server.guild.default_role: discord.PermissionOverwrite(view_channel=False),
+            verified: discord.PermissionOverwrite(view_channel=True),
+            server.client.user: discord.PermissionOverwrite(view_channel=True),
+        },
+    )
+    question = await run(server.admin, "setup", review_channel=lounge, mode="observe")
+    assert f"{verified.mention} can read {lounge.mention}" in shown(question)
+    assert server.settings == GuildSettings(mode=Mode.OBSERVE)
+    await press(server.admin, question, "Use it anyway")
+    assert server.settings.review_channel_id == lounge.id
+    assert f"⚠️ Besides moderators, {verified.mention}" in await read(server.mod, "doctor")
+
+
 async def test_the_notice_is_shown_first_and_posted_where_members_read(server):
     await server.configure(retention_days=14, ladder=(10,))
     before = len(server.general.history(viewer=server.alice))

@@ -34,3 +34,10 @@ async def test_preview_lends_nobody_the_bots_sight_and_is_limited(server):
     for _ in range(PREVIEWS_A_MINUTE):
         assert "You need View Channel" in await read(server.mod, "preview", channel=closed)
     assert "try again in a minute" in await read(server.mod, "preview")
+
+
+async def test_a_voice_channels_chat_needs_connect(server):
+    voice = server.guild.create_voice_channel("owners")
+    channel = server.client.get_channel(voice.id)
+    await channel.set_permissions(channel.guild.default_role, connect=False)
+    assert "You need Connect" in await read(server.mod, "preview", channel=voice)
