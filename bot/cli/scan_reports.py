@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from detector.text import term_key
 from rich.table import Table
 from rich.text import Text
 
@@ -15,6 +14,7 @@ from bot.cli.verdict import ACTION_STYLES, as_json, coloured
 from bot.readers import Record
 from bot.spreadsheet import safe_cell
 from detector import Action, Analysis, Label, Scores
+from detector.text import term_key
 
 # HateDefender's bar for a word that characterises its class.
 SALIENT = 0.6

@@ -33,9 +33,7 @@ class Form:
 
     @property
     def question(self) -> str:
-        current = self.fields[0]
-        optional = "" if current.get("required", True) else " (optional)"
-        return f"{self.title}: {current['label']}{optional}. Type it on the next line."
+        return f"{self.title}\n{self.fields[0]['label']}: type it on the next line."
 
     def answer(self, text: str) -> None:
         """Fill in the next field. An empty answer keeps what the field already holds."""
