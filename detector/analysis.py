@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+HIGH_SALIENCE = 0.6
+"""HateDefender's cut for a word that explains its message."""
+
 
 class Label(StrEnum):
     """HateDefender's three classes."""

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from detector.analysis import HIGH_SALIENCE
 from detector.solo import Solo, is_identity
 from detector.text import is_word
 from detector.windows import SENTENCE_ENDS
 
-HIGH_SALIENCE = 0.6
-"""HateDefender's cut."""
 _SOME_SALIENCE = 0.25
 _PHRASE_REACH = 6
 _PHRASE_WORDS = 3

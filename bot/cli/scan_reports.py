@@ -14,10 +14,9 @@ from bot.cli.verdict import ACTION_STYLES, as_json, coloured
 from bot.readers import Record
 from bot.spreadsheet import safe_cell
 from detector import Action, Analysis, Label, Scores
+from detector.analysis import HIGH_SALIENCE
 from detector.text import term_key
 
-# HateDefender's bar for a word that characterises its class.
-SALIENT = 0.6
 TOP_WORDS = 25
 SOURCE_FIELDS = ("id", "author", "timestamp")
 
@@ -103,7 +102,7 @@ class SalientWords(Report):
     def add(self, records: Sequence[Record], analyses: Sequence[Analysis]) -> None:
         for analysis in analyses:
             if analysis.label in self.counts:
-                spans = (span for span in analysis.saliences if span[2] >= SALIENT)
+                spans = (span for span in analysis.saliences if span[2] >= HIGH_SALIENCE)
                 words = {term_key(analysis.text[start:end]) for start, end, _ in spans}
                 self.counts[analysis.label].update(sorted(words - {""}))
 

@@ -12,8 +12,7 @@ from bot.moderation.incidents import Incident
 from bot.storage.session import Session
 from bot.storage.tables import daily_totals, word_totals
 from detector import Category
-
-HIGH_SALIENCE = 0.6
+from detector.analysis import HIGH_SALIENCE
 
 
 class Metric(StrEnum):
