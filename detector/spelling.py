@@ -23,6 +23,7 @@ _LIKELIEST_LETTER = str.maketrans({sign: letters[0] for sign, letters in _STANDS
 _PART = re.compile("(?:[^D][D]){3,}[^D](?![^D])|[^D]+".replace("D", re.escape(DIVIDERS)))
 _MASKED = re.compile(r"[a-z]+(?:\*+[a-z]*)+")
 _GLUED = re.compile(r"[a-z']{4,}")
+_ENDING = re.compile(r"(?:s|ed|ing)$")
 _MAX_SPELLINGS = 64
 _LONGEST_WORD = 18
 _LONGEST_REPAIR = 120
@@ -128,7 +129,8 @@ class Speller:
 
     def _unglued(self, letters: str, spelt_out: bool) -> list[Piece] | None:
         """Return the likeliest division into words. Spelt-out text may leave letters over."""
-        if not _GLUED.fullmatch(letters):
+        inflected = not spelt_out and _ENDING.sub("", letters) in self.counts
+        if inflected or not _GLUED.fullmatch(letters):
             return None
         best = {0: (0.0, 0)}  # end of a word: cost so far, start of that word
         for start in range(len(letters)):

@@ -108,19 +108,12 @@ class Mixture:
         ]
         return texts, np.array([scores for _, scores in examples], dtype=np.float32)
 
-    def decoys(self, number: int, count: int) -> list[str]:
-        """Return long harmless texts full of jargon, of which the corpora have few."""
-        rng = random.Random(f"{self._seed} {number} decoys")
-        pools = [rows for rows in (self._technical, self._harmless) if len(rows)]
-        texts = []
-        for _ in range(count if pools else 0):
-            rows = rng.choice(pools)
-            parts = (self._texts[rows[rng.randrange(len(rows))]] for _ in range(rng.randint(1, 3)))
-            text = rng.choice([" ", ", ", ". "]).join(parts)
-            for _ in range(rng.randint(0, 4)):
-                text = with_jargon(text, rng.choice(self._texts), rng)
-            texts.append(text)
-        return texts
+    def harmless(self) -> tuple[list[str], list[str]]:
+        """Return the harmless technical chat, and all the harmless texts."""
+        technical, every = (
+            [self._texts[i] for i in rows] for rows in (self._technical, self._harmless)
+        )
+        return technical, every
 
     def _example(self, row: int) -> Example:
         return Example(self._texts[row], Scores(*self._targets[row].tolist()))

@@ -1,5 +1,6 @@
 """The `student` stage: distils the transfer set into the BiLSTM."""
 
+import random
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -12,7 +13,8 @@ from detector.features import Subwords
 from detector.folder import ModelFolder
 from detector.slur_dimension import ENCODER
 from detector.training.batches import Examples
-from detector.training.loop import Schedule, fit, predict
+from detector.training.decoys import Decoys
+from detector.training.loop import Schedule, fit
 from detector.training.mixture import Mixture
 from detector.training.rare_terms import rare_terms
 from detector.training.vocabulary import build_speller, pretrained_pieces
@@ -20,8 +22,7 @@ from detector.windows import WINDOW_WORDS
 
 _WIDTH = 128
 _BUCKETS = 50_000
-_DECOY_SHARE = 0.15
-_DECOYS_KEPT = 0.15
+_DECOY_SHARE = 0.04
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,13 @@ def train_student(data: DataFolder, out: ModelFolder, recipe: StudentRecipe) -> 
     mixture = Mixture(data.root / "transfer", recipe.schedule.seed)
     student = Classifier.load(recipe.start_from) if recipe.start_from else _new(mixture)
     terms = rare_terms(data, student)
+    decoys = Decoys(mixture)
 
     def examples_for(epoch: int) -> Examples:
         texts, targets = mixture.epoch(epoch, recipe.epoch_rows, terms)
         words = [student.speller.read(text).words[: 2 * WINDOW_WORDS] for text in texts]
-        decoys = mixture.decoys(epoch, round(recipe.epoch_rows * _DECOY_SHARE))
-        alarming = _most_alarming(student, decoys)
+        rng = random.Random(f"{recipe.schedule.seed} {epoch} decoys")
+        alarming = decoys.most_alarming(student, round(recipe.epoch_rows * _DECOY_SHARE), rng)
         harmless = np.zeros((len(alarming), targets.shape[1]), dtype=np.float32)
         return Examples(words + alarming, np.concatenate([targets, harmless]), student.subwords)
 
@@ -53,17 +55,6 @@ def train_student(data: DataFolder, out: ModelFolder, recipe: StudentRecipe) -> 
     fit(student.model, examples_for, recipe.schedule, checkpoint)
     student.save(out, asdict(recipe.schedule) | {"epoch_rows": recipe.epoch_rows})
     checkpoint.unlink()
-
-
-def _most_alarming(student: Classifier, decoys: list[str]) -> list[list[str]]:
-    """Return the harmless texts that the student is closest to flagging: only they teach it."""
-    words = [student.speller.read(text).words[:WINDOW_WORDS] for text in decoys]
-    # A made-up word is now and then a real insult, and that is no false alarm.
-    words = list(filter(frozenset(student.speller.rude).isdisjoint, words))
-    unlabelled = np.zeros((len(words), 0), dtype=np.float32)
-    scores = predict(student.model.eval(), Examples(words, unlabelled, student.subwords))
-    harm = scores[:, [0, 2]].amax(dim=1)
-    return [words[i] for i in harm.topk(round(len(words) * _DECOYS_KEPT)).indices.tolist()]
 
 
 def _new(mixture: Mixture) -> Classifier:
