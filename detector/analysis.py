@@ -48,6 +48,11 @@ class Scores(NamedTuple):
     offensive: float
     targeted: float
 
+    @property
+    def harm(self) -> float:
+        """The score that decides the action: the larger of `hate` and `targeted`."""
+        return max(self.hate, self.targeted)
+
 
 @dataclass(frozen=True, slots=True)
 class Rules:

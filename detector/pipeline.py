@@ -64,7 +64,7 @@ class Detector:
         each = [rules] * len(texts) if isinstance(rules, Rules) else rules
         messages = self._read(texts, each)
         self._explain(messages)
-        flagged = [message for message in messages if message.salience or message.blocked]
+        flagged = [message for message in messages if message.needs_naming]
         solo = self._solo(term for message in flagged for term in message.terms())
         self._mark_slurs([(m, c) for m in flagged for c in m.name_words(solo).values()])
         return [
@@ -107,10 +107,13 @@ class Detector:
         """Find saliences only in flagged windows: min-max scaling crowns a word in any text."""
         flagged = []
         for message in messages:
+            cuts = self._thresholds[message.rules.sensitivity]
             for window, scores in message.windows:
-                _, action, category = self._judge(message, scores)
+                _, action, category = cuts.judge(scores)
                 if category and (action != Action.NONE or message.rules.name_swearing):
                     flagged.append((message, window, _EXPLAINED_BY[category]))
+                if cuts.is_borderline(scores):
+                    message.screened.append(window)
         if flagged:
             texts = [message.reading.words[window] for message, window, _ in flagged]
             saliences = self._classifier.saliences(texts, [output for *_, output in flagged])

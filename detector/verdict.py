@@ -6,6 +6,7 @@ from typing import NamedTuple
 from detector.analysis import Action, Category, Label, Scores
 
 _OFFENSIVE = 0.5
+_SCREENING_SHARE = 0.5
 
 
 class Verdict(NamedTuple):
@@ -18,17 +19,20 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    """`review` and `warn` apply to the larger of the hate and targeted scores."""
+    """`review` and `warn` apply to `Scores.harm`, and `hate` to the hate score."""
 
     review: float
     warn: float
     hate: float
 
+    def is_borderline(self, scores: Scores) -> bool:
+        """Say whether an unflagged text is close enough for a slur in it to tip the balance."""
+        return _SCREENING_SHARE * self.review <= scores.harm < self.review
+
     def judge(self, scores: Scores) -> Verdict:
         """Return the verdict on a message or a part of one."""
-        harm = max(scores.hate, scores.targeted)
-        if harm >= self.review:
-            action = Action.WARN if harm >= self.warn else Action.REVIEW
+        if scores.harm >= self.review:
+            action = Action.WARN if scores.harm >= self.warn else Action.REVIEW
             if scores.hate >= self.hate:
                 return Verdict(Label.HATE, action, Category.HATE)
             return Verdict(Label.OFFENSIVE, action, Category.INSULT)

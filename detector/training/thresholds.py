@@ -5,9 +5,8 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from detector.analysis import Sensitivity
+from detector.analysis import Scores, Sensitivity
 from detector.classifier import Classifier
 from detector.corpus import Row
 from detector.errors import DetectorError
@@ -35,18 +34,21 @@ def choose_thresholds(data: DataFolder, folder: ModelFolder) -> None:
     """Save the lowest cuts that keep false alarms within each sensitivity's budget."""
     classifier = Classifier.load(folder)
 
-    def scores(name: str, rows: Sequence[Row]) -> NDArray[np.float64]:
+    def scores(name: str, rows: Sequence[Row]) -> list[Scores]:
         if not rows:
             raise DetectorError(f"{name} lacks the dev rows that thresholds are chosen on.")
         texts = [classifier.speller.read(row.text).words for row in rows]
-        return np.array([scored.overall for scored in classifier.score_messages(texts)])
+        return [scored.overall for scored in classifier.score_messages(texts)]
 
-    def labelled(name: str, label: str) -> NDArray[np.float64]:
+    def labelled(name: str, label: str) -> list[Scores]:
         return scores(name, [r for r in data.rows(name, "dev") if r.orig["label"] == label])
 
-    chat = _harm(scores("eval/discord_chat", data.rows("eval/discord_chat", "dev")))
-    swearing = _harm(labelled("corpora/written_chat", "swearing"))
-    hateful, other = (labelled("corpora/dynahate", label)[:, 0] for label in ("hate", "nothate"))
+    chat = scores("eval/discord_chat", data.rows("eval/discord_chat", "dev"))
+    swearing = labelled("corpora/written_chat", "swearing")
+    hateful, other = (
+        np.array([own.hate for own in labelled("corpora/dynahate", label)])
+        for label in ("hate", "nothate")
+    )
     # The hate label is as often wrong one way as the other.
     cuts = np.linspace(0.05, 0.95, 91)
     hate = min(cuts, key=lambda cut: abs((hateful < cut).mean() - (other >= cut).mean()))
@@ -59,9 +61,5 @@ def choose_thresholds(data: DataFolder, folder: ModelFolder) -> None:
     folder.save("thresholds", chosen, {})
 
 
-def _harm(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.maximum(scores[:, 0], scores[:, 2])
-
-
-def _cut(harmless: NDArray[np.float64], share: float) -> float:
-    return round(float(np.quantile(harmless, 1 - share)), 3)
+def _cut(harmless: list[Scores], share: float) -> float:
+    return round(float(np.quantile([own.harm for own in harmless], 1 - share)), 3)

@@ -1,8 +1,11 @@
 """The kinds of text that users of other filters report, each with its right outcome."""
 
+import shutil
+
 import pytest
 
-from detector import Action, Category, Label, Rules
+from detector import Action, Category, Detector, Label, Rules, Sensitivity
+from detector.folder import SHIPPED, ModelFolder
 
 SLUR = "wetback"
 HARMLESS = "We met at the library on Tuesday and then walked over to the park for lunch. "
@@ -132,6 +135,16 @@ def test_a_groups_name_is_never_named_alone(check, text, group):
     assert analysis.words
     assert group not in named(analysis)
     assert not any(word.slur for word in analysis.words)
+
+
+def test_a_slur_tips_a_borderline_message_into_review(tmp_path):
+    texts = [f"go home {SLUR}", "go home idiot"]
+    model = ModelFolder(shutil.copytree(SHIPPED.path, tmp_path / "model"))
+    unreachable = {"review": 1.01, "warn": 1.01, "hate": 0.5}
+    model.save("thresholds", dict.fromkeys(Sensitivity, unreachable), {})
+    slur, insult = Detector.load(model.path).analyze(texts)
+    assert (slur.action, named(slur)) == (Action.REVIEW, [SLUR])
+    assert (insult.action, named(insult)) == (Action.NONE, [])
 
 
 def test_a_slur_is_marked_and_an_insult_is_not(check):
