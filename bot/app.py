@@ -12,6 +12,7 @@ from bot.config import Config
 from bot.errors import UserError
 from bot.gateway.client import Client, clock
 from bot.gateway.connection import stay_connected
+from bot.gateway.shedding import shed_early
 from bot.health import Counters
 from bot.intake import Intake
 from bot.monitoring import serve_monitoring
@@ -41,6 +42,7 @@ async def open_client(
         # The first read loads DistilBERT, which must not happen on the event loop.
         await asyncio.to_thread(lambda: detector.slur_check_problem)
         client = Client(intake, detector)
+        shed_early(client, intake.sheds)
         try:
             yield client
         finally:

@@ -56,9 +56,17 @@ class Intake:
         if self._closed or (isinstance(item, Post) and not self._worth_reading(item)):
             return
         if isinstance(dropped := self.queue.put(item), Post):
-            self._skip(dropped)
+            self._skip(dropped.guild_id)
             self._log_overload()
         self._reader.wake()
+
+    def sheds(self, guild_id: int) -> bool:
+        """Whether a server's next message has no room. If so, it is counted as skipped."""
+        if self._closed or not self.queue.refuses(guild_id):
+            return False
+        self._skip(guild_id)
+        self._log_overload()
+        return True
 
     async def submit_missed(self, guild_id: int, posts: list[Post]) -> None:
         """Queue a server's gap, which stays open until they have been read."""
@@ -146,7 +154,7 @@ class Intake:
             own = [one for one in islice(analyses, len(item.passages)) if one is not None]
             if len(own) < len(item.passages):
                 self.counters.detector_errors += 1
-                self._skip(item)
+                self._skip(item.guild_id)
                 continue
             self.counters.scored += 1
             self.progress.count(item.guild_id, now, Metric.READ)
@@ -170,16 +178,16 @@ class Intake:
                 return
             log_fault("Saving an incident", error)
             if isinstance(news[0], Finding):
-                self._skip(news[0].post)
+                self._skip(news[0].post.guild_id)
 
     def _pass(self, post: Post) -> None:
         if not post.is_title:
             self.progress.advance(post.guild_id, post.message_id)
         self._saver.wake_in(SAVE_PROGRESS_SECONDS)
 
-    def _skip(self, post: Post) -> None:
+    def _skip(self, guild_id: int) -> None:
         self.counters.skipped += 1
-        self.progress.count(post.guild_id, self.now(), Metric.SKIPPED)
+        self.progress.count(guild_id, self.now(), Metric.SKIPPED)
 
     def _log_overload(self) -> None:
         now = self.now()

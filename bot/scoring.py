@@ -35,14 +35,19 @@ class FairQueue:
         """Whether a server has anything waiting."""
         return guild_id in self._lines
 
+    def refuses(self, guild_id: int) -> bool:
+        """Whether the queue is full and a server already has its share of it."""
+        own = len(self._lines.get(guild_id, ()))
+        return self._size >= self._capacity and own * len(self._lines) >= self._capacity
+
     def put(self, item: Item) -> Item | None:
         """Add an item, and return the one that had to go, if any."""
         dropped = None
         if self._size >= self._capacity:
-            own = len(self._lines.get(item.guild_id, ()))
             # Checked first, so that a flooding server costs no search.
-            if own * len(self._lines) >= self._capacity:
+            if self.refuses(item.guild_id):
                 return item
+            own = len(self._lines.get(item.guild_id, ()))
             longest = max(self._lines.values(), key=len)
             if len(longest) <= max(own, 1):
                 return item

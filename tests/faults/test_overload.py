@@ -38,3 +38,18 @@ async def test_a_flood_is_bounded_counted_and_starves_nobody(idle_bot, discord, 
     )
     assert sum(row.total for row in totals) == FLOOD + 3 + QUEUE
     assert {row.guild_id for row in totals if row.metric == "skipped"} == {discord.guild.id}
+
+
+async def test_a_message_that_has_no_room_is_not_even_parsed(idle_bot, discord, inference):
+    await idle_bot.start(detector={"queue_size": 5})
+    inference.clear()
+    for _ in range(2):
+        for _ in range(5):
+            discord.say(CHAT)
+        await discord.command("doctor").reply()
+    skipped = idle_bot.client.health().skipped
+    parsed = idle_bot.client.wait_for("message", check=lambda message: not message.author.bot)
+    discord.say(CHAT)
+    discord.say("from another server", channel=discord.guilds[1].general)
+    assert (await parsed).content == "from another server"
+    assert idle_bot.client.health().skipped > skipped

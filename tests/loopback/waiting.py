@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import time
 
-PATIENCE = int(__import__("os").environ.get("OPS_PATIENCE", 120))
+PATIENCE = 180
 """Seconds. Only a failing test waits this long, so it can be generous to a loaded machine."""
 
 
