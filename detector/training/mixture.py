@@ -34,8 +34,8 @@ _WRITTEN_SHARE = 0.13
 _REGROUPED_SHARE = 0.03
 _THINGS_SHARE = 0.008
 _FRAMED_SHARE = 0.025
-_DILUTED_SHARE = 0.02
-_NAME_CALLING_SHARE = 0.015
+_DILUTED_SHARE = 0.035
+_NAME_CALLING_SHARE = 0.02
 _BORDERLINE_SCORE = 0.3
 
 
@@ -78,10 +78,11 @@ class Mixture:
         self._shares = weights / weights.sum()
         self._phases = np.random.default_rng(seed).random(len(weights))
 
-    def originals(self) -> list[tuple[str, float]]:
-        """Return the texts as people wrote them, with their offensive scores."""
-        rows = zip(self._texts, self._targets[:, 1].tolist(), self._sources, strict=True)
-        return [(text, offensive) for text, offensive, source in rows if source]
+    def originals(self, score: str = "offensive") -> list[tuple[str, float]]:
+        """Return the texts as people wrote them, each with one of its scores."""
+        column = self._targets[:, Scores._fields.index(score)].tolist()
+        rows = zip(self._texts, column, self._sources, strict=True)
+        return [(text, value) for text, value, source in rows if source]
 
     def epoch(
         self, number: int, size: int, terms: Sequence[tuple[str, bool]]
@@ -134,5 +135,5 @@ class Mixture:
         for _ in range(round(size * _FRAMED_SHARE)):
             yield vary.framed(draw(self._quotable, written_share=0.3))
         for _ in range(round(size * _DILUTED_SHARE)):
-            padding = [draw(self._harmless).text for _ in range(rng.randint(1, 3))]
+            padding = [draw(self._harmless).text for _ in range(rng.randint(1, 4))]
             yield vary.diluted(draw(self._dilutable, written_share=0.5), padding)

@@ -16,7 +16,7 @@ from detector.training.batches import Examples
 from detector.training.decoys import Decoys
 from detector.training.loop import Schedule, fit
 from detector.training.mixture import Mixture
-from detector.training.rare_terms import rare_terms
+from detector.training.terms import corpus_slurs, rare_terms
 from detector.training.vocabulary import build_speller, pretrained_pieces
 from detector.windows import WINDOW_WORDS
 
@@ -39,7 +39,7 @@ def train_student(data: DataFolder, out: ModelFolder, recipe: StudentRecipe) -> 
     torch.manual_seed(recipe.schedule.seed)
     mixture = Mixture(data.root / "transfer", recipe.schedule.seed)
     student = Classifier.load(recipe.start_from) if recipe.start_from else _new(mixture)
-    terms = rare_terms(data, student)
+    terms = rare_terms(data, student) + corpus_slurs(mixture, student)
     decoys = Decoys(mixture)
 
     def examples_for(epoch: int) -> Examples:

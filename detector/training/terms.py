@@ -1,15 +1,21 @@
-"""Picks the lexicons' terms that the student is taught, since the corpora barely hold them."""
+"""Picks the terms that the student is taught in made-up sentences."""
+
+from collections import defaultdict
+from statistics import fmean
 
 from detector.classifier import Classifier
 from detector.evaluation.folder import DataFolder
 from detector.evaluation.slur_marks import Kind, cases, lexicon
+from detector.solo import is_identity
+from detector.training.mixture import Mixture
 from detector.training.variation import MATERIAL
 
 _RARE_COUNT = 30
+_MOSTLY_HATE = 0.65
 
 
 def rare_terms(data: DataFolder, student: Classifier) -> list[tuple[str, bool]]:
-    """Return each term to teach, with whether it is a slur.
+    """Return the lexicons' terms that the corpora barely hold, with whether each is a slur.
 
     Left out: every variant of a term that the slur mark is tested on, and terms with an
     innocent sense, which made-up insults would never show.
@@ -33,3 +39,14 @@ def rare_terms(data: DataFolder, student: Classifier) -> list[tuple[str, bool]]:
         if term.kind is Kind.SLUR or (term.kind is Kind.PROFANITY and spelling.isalnum())
         if term.family not in left_out and is_rare(spelling)
     ]
+
+
+def corpus_slurs(mixture: Mixture, student: Classifier) -> list[tuple[str, bool]]:
+    """Return rude words that mostly occur in hate. The teacher underrates them on their own."""
+    candidates = set(student.speller.rude).difference(student.subwords.pieces)
+    scores = defaultdict(list)
+    for text, hate in mixture.originals("hate"):
+        for word in candidates.intersection(text.lower().split()):
+            scores[word].append(hate)
+    slurs = (word for word, own in scores.items() if fmean(own) > _MOSTLY_HATE)
+    return [(word, True) for word in sorted(slurs) if not is_identity(word)]
