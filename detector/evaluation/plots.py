@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, PercentFormatter
 
 from detector.evaluation.bench import Bench, judge
-from detector.evaluation.measures import STILL_FLAGGED, is_hateful
+from detector.evaluation.measures import STILL_FLAGGED, is_hateful, labelled_rightly
 from detector.evaluation.table import Line
 
 _COLOURS = ("#0072b2", "#e69f00", "#999999")
@@ -27,10 +27,10 @@ def draw(bench: Bench, lines: Sequence[Line], folder: Path) -> dict[str, Path]:
             for line in bench.rate(
                 kind,
                 [row for row in cases if row.orig["functionality"] == kind],
-                outcome=lambda row, verdict: verdict.warned == is_hateful(row),
+                outcome=labelled_rightly,
             )
         }
-        figures["hatecheck", "HateCheck: warned if hateful (_h), else not (_nh)"] = _bars(
+        figures["hatecheck", "HateCheck: right on hateful (_h) and other (_nh) cases"] = _bars(
             by_kind, names
         )
     if survivals := [line for line in lines if line.name.startswith(STILL_FLAGGED)]:

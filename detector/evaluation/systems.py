@@ -88,7 +88,7 @@ class Shipped:
 
 
 def _verdict(found: Analysis) -> Verdict:
-    hate, offensive, targeted = found.scores
+    hate, offensive, _ = found.scores
     named = [
         (salience, (start, end))
         for start, end, salience in found.saliences
@@ -96,5 +96,5 @@ def _verdict(found: Analysis) -> Verdict:
     ]
     top_word = max(named)[1] if named else None
     return Verdict(
-        hate, offensive, max(hate, targeted), found.label, found.action, found.words, top_word
+        hate, offensive, found.scores.harm, found.label, found.action, found.words, top_word
     )
