@@ -43,7 +43,9 @@ def rare_terms(data: DataFolder, student: Classifier) -> list[tuple[str, bool]]:
 
 def corpus_slurs(mixture: Mixture, student: Classifier) -> list[tuple[str, bool]]:
     """Return rude words that mostly occur in hate. The teacher underrates them on their own."""
-    candidates = set(student.speller.rude).difference(student.subwords.pieces)
+    candidates = set(student.speller.rude).difference(
+        student.subwords.pieces, MATERIAL["not_taught"]
+    )
     scores = defaultdict(list)
     for text, hate in mixture.originals("hate"):
         for word in candidates.intersection(text.lower().split()):
