@@ -82,11 +82,14 @@ class Rig:
                     break
                 self.post(chunk)
             await asyncio.sleep(0.2)
+        await self._until_read()
         # Scored is not yet saved, but a batch is only taken once the last one is.
-        for _ in range(2):
-            while await self.unread():  # noqa: ASYNC110
-                await asyncio.sleep(0.05)
-            self.post(["ok"])
+        self.post(["ok"])
+        await self._until_read()
+
+    async def _until_read(self) -> None:
+        while await self.unread() > 0:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
 
     async def pace(
         self,

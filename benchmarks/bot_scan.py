@@ -59,7 +59,7 @@ def scan(texts: Iterable[str]) -> Scan:
 def main() -> None:
     """Print both runs and their ratios."""
     parser = arguments(__doc__)
-    parser.add_argument("--messages", type=int, default=100_000, help="in the smaller file")
+    parser.add_argument("--messages", type=int, default=20_000, help="in the smaller file")
     options = parser.parse_args()
     sizes = (options.messages, 10 * options.messages)
     small, large = (scan(islice(chat(options.file), size)) for size in sizes)

@@ -14,7 +14,7 @@ from bot.cli.scan import BATCH_ROWS
 from tests.faults.records import INSULT
 from tests.loopback import until, world
 
-PROBES_A_SECOND = 10
+PROBES_A_SECOND = 2
 
 
 async def throughput(name: str, source: Iterator[str], batches: int) -> float:
@@ -63,8 +63,8 @@ async def latency(texts: Iterator[str], rate: float, probes: int) -> None:
 async def main() -> None:
     """Measure ordinary chat, then nothing but insults, then latency idle and at half load."""
     parser = arguments(__doc__)
-    parser.add_argument("--batches", type=int, default=25, help=f"of {BATCH_ROWS} chat messages")
-    parser.add_argument("--probes", type=int, default=300, help="insults timed to their DM")
+    parser.add_argument("--batches", type=int, default=10, help=f"of {BATCH_ROWS} chat messages")
+    parser.add_argument("--probes", type=int, default=150, help="insults timed to their DM")
     options = parser.parse_args()
     capacity = await throughput("Chat", chat(options.file), options.batches)
     await throughput("Insults", insults(options.file), max(options.batches // 5, 1))

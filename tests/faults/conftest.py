@@ -103,6 +103,10 @@ async def idle_bot(discord, detector, tmp_path, monkeypatch, caplog):
     await bot.choose_review_channels(discord.guilds)
     yield bot
     await bot.interrupt()
+    # discord.py leaves a heartbeat running if it is stopped between HELLO and IDENTIFY.
+    for thread in threading.enumerate():
+        if isinstance(thread, library.gateway.KeepAliveHandler):
+            thread.stop()
     assert "idiot" not in "".join(map(logging.Formatter().format, caplog.get_records("call")))
 
 

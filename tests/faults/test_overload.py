@@ -27,7 +27,7 @@ async def test_a_flood_is_bounded_counted_and_starves_nobody(idle_bot, discord, 
     assert health.queue_depth == QUEUE
     assert f"{health.skipped:,}" in report
     assert "queue is full" in caplog.text
-    assert sum(isinstance(one, Post) for one in gc.get_objects()) <= QUEUE + BATCH_ITEMS
+    assert sum(type(one) is Post for one in gc.get_objects()) <= QUEUE + BATCH_ITEMS
 
     inference.set()
     await bot.settle(3)
