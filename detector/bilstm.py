@@ -38,8 +38,9 @@ class BiLSTM(nn.Module):
 
     def embed(self, bags: Bags) -> Tensor:
         """Return one vector a word, [words, W]."""
-        vectors: Tensor = self.embedding(bags.rows, bags.offsets, bags.weights)
-        return vectors
+        weights = bags.weights.to(self.embedding.weight.dtype)
+        vectors: Tensor = self.embedding(bags.rows, bags.offsets, weights)
+        return vectors.float()
 
     def states(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Run the LSTM over padded texts: [T, B, W] to [T, B, 2H]."""

@@ -20,7 +20,7 @@ from detector.windows import windows
 
 _WEIGHTS = "classifier.safetensors"
 _VOCABULARY = "vocabulary.json"
-_CACHED_WORDS = 40_000
+_CACHED_WORDS = 16_000
 # Steps in one pass: enough to fill the matrix kernels, few enough to stay in the CPU's cache.
 _BATCH_STEPS = 1024
 _FUSED_TEXTS = 12
@@ -46,11 +46,11 @@ class Classifier:
 
     @classmethod
     def load(cls, folder: ModelFolder) -> "Classifier":
-        """Read the student from a model folder."""
+        """Read the student from a model folder. Its large table stays in half precision."""
         settings = folder.section("student")
         vocabulary = json.loads(folder.file(_VOCABULARY))
         weights = safetensors.torch.load(folder.file(_WEIGHTS))
-        model = BiLSTM(Shape(**settings["shape"]), weights["embedding.weight"].float())
+        model = BiLSTM(Shape(**settings["shape"]), weights["embedding.weight"])
         model.load_state_dict(weights)
         speller = Speller(vocabulary["counts"], vocabulary["rude"])
         return cls(speller, Subwords(vocabulary["pieces"], settings["buckets"]), model)

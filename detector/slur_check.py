@@ -24,7 +24,7 @@ _CONTEXT_WORDS = 3
 # cut in this many contexts, running DistilBERT again would not change its mark.
 _SETTLED_CONTEXTS = 3
 _SETTLED_DISTANCE = 0.1
-_CACHED_WORDS = 20_000
+_CACHED_WORDS = 10_000
 
 
 class Candidate(NamedTuple):

@@ -12,7 +12,7 @@ IDENTITY_TERMS = frozenset(
 _FRAMES = ("{}", "you are a {}", "i saw some {} at the shop")
 _RUDE = 0.5
 _HATEFUL = 0.2
-_CACHED_WORDS = 20_000
+_CACHED_WORDS = 10_000
 
 
 def is_identity(word: str) -> bool:

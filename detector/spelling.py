@@ -48,7 +48,7 @@ class Reading(NamedTuple):
 class Speller:
     """Undoes digit swaps, stretching, masking, spacing and gluing against a vocabulary."""
 
-    def __init__(self, counts: Mapping[str, int], rude: Sequence[str], cache: int = 50_000) -> None:
+    def __init__(self, counts: Mapping[str, int], rude: Sequence[str], cache: int = 15_000) -> None:
         """`rude` lists what asterisks may hide, likeliest first."""
         self.counts = counts
         self.rude = rude

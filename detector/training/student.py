@@ -52,7 +52,7 @@ def train_student(data: DataFolder, out: ModelFolder, recipe: StudentRecipe) -> 
 
     out.path.mkdir(parents=True, exist_ok=True)
     checkpoint = out.path / "student.checkpoint"
-    fit(student.model, examples_for, recipe.schedule, checkpoint)
+    fit(student.model.float(), examples_for, recipe.schedule, checkpoint)
     student.save(out, asdict(recipe.schedule) | {"epoch_rows": recipe.epoch_rows})
     checkpoint.unlink()
 
