@@ -44,7 +44,7 @@ class BiLSTM(nn.Module):
 
     def states(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Run the LSTM over padded texts: [T, B, W] to [T, B, 2H]."""
-        if int(lengths.min()) == len(vectors):  # without padding, torch has a fused kernel
+        if int(lengths.min()) == len(vectors):  # no padding to skip
             states: Tensor = self.lstm(vectors)[0]
             return states
         packed = pack_padded_sequence(vectors, lengths, enforce_sorted=False)

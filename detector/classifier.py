@@ -22,8 +22,7 @@ _WEIGHTS = "classifier.safetensors"
 _VOCABULARY = "vocabulary.json"
 _CACHED_WORDS = 16_000
 # Steps in one pass: enough to fill the matrix kernels, few enough to stay in the CPU's cache.
-_BATCH_STEPS = 1024
-_FUSED_TEXTS = 12
+_BATCH_STEPS = 2048
 _ZERO = Scores(0.0, 0.0, 0.0)
 
 
@@ -125,15 +124,10 @@ class Classifier:
 
 
 def _batches(texts: Sequence[Sequence[str]]) -> Iterator[list[int]]:
-    """Group texts, longest first. Where enough share a length, they go without padding."""
-    batch: list[int] = []
-    for index in sorted(range(len(texts)), key=lambda i: -len(texts[i])):
-        if batch:
-            steps = len(texts[batch[0]])
-            ends_run = len(batch) >= _FUSED_TEXTS and len(texts[batch[-1]]) == steps
-            if steps * len(batch) >= _BATCH_STEPS or (ends_run and len(texts[index]) < steps):
-                yield batch
-                batch = []
-        batch.append(index)
-    if batch:
-        yield batch
+    """Group texts of like length, longest first."""
+    order = sorted(range(len(texts)), key=lambda i: -len(texts[i]))
+    start = 0
+    while start < len(order):
+        size = max(1, _BATCH_STEPS // len(texts[order[start]]))
+        yield order[start : start + size]
+        start += size

@@ -1,6 +1,7 @@
 """The detector's facade: text in, verdict and named words out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
@@ -25,6 +26,17 @@ _EXPLAINED_BY = {
     Category.INSULT: Scores._fields.index("targeted"),
     Category.SWEARING: Scores._fields.index("offensive"),
 }
+
+
+@contextmanager
+def _without_onednn() -> Iterator[None]:
+    """oneDNN keeps a kernel for each shape of batch: hundreds of MB for chat, and no faster."""
+    before = torch.backends.mkldnn.enabled
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        torch.backends.mkldnn.enabled = before
 
 
 class Detector:
@@ -62,11 +74,12 @@ class Detector:
         if isinstance(texts, str):
             raise TypeError("analyze takes a list of texts: write analyze([text]).")
         each = [rules] * len(texts) if isinstance(rules, Rules) else rules
-        messages = self._read(texts, each)
-        self._explain(messages)
-        flagged = [message for message in messages if message.needs_naming]
-        solo = self._solo(term for message in flagged for term in message.terms())
-        self._mark_slurs([(m, c) for m in flagged for c in m.name_words(solo).values()])
+        with _without_onednn():
+            messages = self._read(texts, each)
+            self._explain(messages)
+            flagged = [message for message in messages if message.needs_naming]
+            solo = self._solo(term for message in flagged for term in message.terms())
+            self._mark_slurs([(m, c) for m in flagged for c in m.name_words(solo).values()])
         return [
             message.analysis(self._judge(message, message.scores), solo) for message in messages
         ]
