@@ -35,11 +35,11 @@ class Message:
         """Whether any word of the message may yet be named."""
         return bool(self.explained or self.blocked or self.screened)
 
-    def add_saliences(self, window: slice, values: Sequence[float]) -> None:
-        """Record a flagged window's saliences. Where windows overlap, the higher one stands."""
+    def add_saliences(self, window: slice, values: Sequence[float], weight: float) -> None:
+        """Record a flagged window's saliences. `weight` ranks it among the message's windows."""
         self.explained.append(dict(enumerate(values, start=window.start)))
         for step, value in self.explained[-1].items():
-            self.salience[step] = max(value, self.salience.get(step, 0.0))
+            self.salience[step] = max(value * weight, self.salience.get(step, 0.0))
 
     def terms(self) -> Iterator[str]:
         """Yield the terms whose scores alone are needed to name this message's words."""

@@ -121,17 +121,22 @@ class Detector:
         flagged = []
         for message in messages:
             cuts = self._thresholds[message.rules.sensitivity]
+            overall = cuts.judge(message.scores).action
             for window, scores in message.windows:
                 _, action, category = cuts.judge(scores)
-                if category and (action != Action.NONE or message.rules.name_swearing):
-                    flagged.append((message, window, _EXPLAINED_BY[category]))
+                # A warning names only what earned it, and not the doubtful parts beside that.
+                decisive = action == overall != Action.NONE
+                swearing = category == Category.SWEARING and message.rules.name_swearing
+                if category and (decisive or swearing):
+                    weight = scores.harm / message.scores.harm if decisive else 1.0
+                    flagged.append((message, window, weight, _EXPLAINED_BY[category]))
                 if cuts.is_borderline(scores):
                     message.screened.append(window)
         if flagged:
-            texts = [message.reading.words[window] for message, window, _ in flagged]
+            texts = [message.reading.words[window] for message, window, *_ in flagged]
             saliences = self._classifier.saliences(texts, [output for *_, output in flagged])
-            for (message, window, _), values in zip(flagged, saliences, strict=True):
-                message.add_saliences(window, values)
+            for (message, window, weight, _), values in zip(flagged, saliences, strict=True):
+                message.add_saliences(window, values, weight)
 
     def _mark_slurs(self, candidates: list[tuple[Message, Candidate]]) -> None:
         if candidates and isinstance(self._slur_check, SlurCheck):
