@@ -58,7 +58,7 @@ def transfer(
 def student(
     data: Data,
     model: Model,
-    epochs: Annotated[int, typer.Option(min=1, help="How many draws to learn from.")] = 20,
+    epochs: Annotated[int, typer.Option(min=1, help="How many draws to learn from.")] = 13,
     rows: Annotated[int, typer.Option(min=1, help="Transfer rows in each draw.")] = 400_000,
     learning_rate: Annotated[float, typer.Option(min=0, help="At its peak.")] = 3e-3,
     start_from: Annotated[
