@@ -51,9 +51,13 @@ class Message:
     def name_words(self, solo: Mapping[str, Solo]) -> dict[range, Candidate]:
         """Choose what to blame. Return what might be a slur: that, or anything hateful alone."""
         words = self.reading.words
-        runs = [run for own in self.explained for run in blame(words, own, solo)]
+        runs: list[range] = []
+        rude: list[range] = []
+        for own in self.explained:
+            in_window = rude_terms(words, own, solo)
+            runs += blame(words, own, solo, in_window)
+            rude += in_window
         self.blamed = merged(runs + self.blocked)
-        rude = [run for own in self.explained for run in rude_terms(words, own, solo)]
         rude += [run for run in self.blocked if len(run) == 1 and not is_identity(words[run[0]])]
         screened = (i for window in self.screened for i in range(window.start, window.stop))
         rude += [

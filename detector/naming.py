@@ -40,10 +40,13 @@ def rude_terms(
 
 
 def blame(
-    words: Sequence[str], salience: Mapping[int, float], solo: Mapping[str, Solo]
+    words: Sequence[str],
+    salience: Mapping[int, float],
+    solo: Mapping[str, Solo],
+    found: Iterable[range],
 ) -> list[range]:
-    """Return a window's salient rude terms or, if it has none, one phrase."""
-    weights = {run: max(salience[i] for i in run) for run in rude_terms(words, salience, solo)}
+    """Return the salient ones of the rude terms `found` in a window, or else one phrase."""
+    weights = {run: max(salience[i] for i in run) for run in found}
     rude = [run for run, weight in weights.items() if weight >= _SOME_SALIENCE]
     # Beside a slur, the swearing is not the offence.
     slurs = [run for run in rude if solo[joined(words, run)].slur_like]

@@ -76,13 +76,12 @@ class Detector:
         each = [rules] * len(texts) if isinstance(rules, Rules) else rules
         with _without_onednn():
             messages = self._read(texts, each)
-            self._explain(messages)
+            verdicts = [self._thresholds[m.rules.sensitivity].judge(m.scores) for m in messages]
+            self._explain(messages, verdicts)
             flagged = [message for message in messages if message.needs_naming]
             solo = self._solo(term for message in flagged for term in message.terms())
             self._mark_slurs([(m, c) for m in flagged for c in m.name_words(solo).values()])
-        return [
-            message.analysis(self._judge(message, message.scores), solo) for message in messages
-        ]
+        return [m.analysis(verdict, solo) for m, verdict in zip(messages, verdicts, strict=True)]
 
     def is_protected(self, term: str) -> bool:
         """Say whether a term may be a slur or names a group, so must not be allowed unasked."""
@@ -113,19 +112,15 @@ class Detector:
         rows = zip(pairs, readings, scored, strict=True)
         return [Message(*pair, *reading, *scores) for pair, reading, scores in rows]
 
-    def _judge(self, message: Message, scores: Scores) -> Verdict:
-        return self._thresholds[message.rules.sensitivity].judge(scores)
-
-    def _explain(self, messages: list[Message]) -> None:
+    def _explain(self, messages: list[Message], verdicts: list[Verdict]) -> None:
         """Find saliences only in flagged windows: min-max scaling crowns a word in any text."""
         flagged = []
-        for message in messages:
+        for message, overall in zip(messages, verdicts, strict=True):
             cuts = self._thresholds[message.rules.sensitivity]
-            overall = cuts.judge(message.scores).action
             for window, scores in message.windows:
                 _, action, category = cuts.judge(scores)
                 # A warning names only what earned it, and not the doubtful parts beside that.
-                decisive = action == overall != Action.NONE
+                decisive = action == overall.action != Action.NONE
                 swearing = category == Category.SWEARING and message.rules.name_swearing
                 if category and (decisive or swearing):
                     weight = scores.harm / message.scores.harm if decisive else 1.0
