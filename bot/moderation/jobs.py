@@ -49,7 +49,8 @@ class Attempt:
     @property
     def nonce(self) -> str:
         """The same on every attempt, so that Discord drops a repeated send."""
-        return f"{self.id}-{int(self.created_at.timestamp())}"
+        # A restore rewinds the IDs, so the time tells jobs apart. Hex fits Discord's 25 characters.
+        return f"{self.id:x}-{int(self.created_at.timestamp() * 1000):x}"
 
 
 def notice(guild_id: int, text: str) -> Job:
